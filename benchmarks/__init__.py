@@ -1,0 +1,1 @@
+"""Speed, memory and quality measurements. Each module writes one page of docs/benchmarks."""

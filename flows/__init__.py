@@ -1,0 +1,1 @@
+"""Prefect flows, each a short outline of named steps."""

@@ -1,0 +1,1 @@
+"""Table definitions, queries and ready-made analyses, one to a file."""

@@ -1,0 +1,72 @@
+"""Local keyword matching, for sources that cannot filter by themselves."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import polars as pl
+
+from tagtide.text.hashtags import normalise_tag
+from tagtide.text.words import UNSPACED, plain, words
+
+
+def keywords_in(posts: pl.DataFrame, keywords: Sequence[str]) -> pl.Series:
+    """For each post, the keywords that it matches, in the order given.
+
+    A keyword is a word, a `#tag`, or several of them, which must all be present in any order.
+    Words match whole, except in scripts without spaces, where they match inside a run.
+    `posts` needs `text`, and `tags` if a keyword is a tag.
+    """
+    terms = _terms(tuple(keywords))
+    posts = posts.with_row_index("row")
+    hits = (
+        _present(posts, terms)
+        .join(terms, on="term")
+        .group_by("row", "position", "keyword", "needed")
+        .agg(found=pl.col("term").n_unique())
+        .filter(pl.col("found") == pl.col("needed"))
+        .sort("row", "position")
+        .group_by("row")
+        .agg(keywords="keyword")
+    )
+    matched = posts.select("row").join(hits, on="row", how="left", maintain_order="left")
+    return matched["keywords"].fill_null([])
+
+
+@lru_cache(maxsize=64)
+def _terms(keywords: tuple[str, ...]) -> pl.DataFrame:
+    """One row for each term that a keyword needs."""
+    part = pl.col("part")
+    is_tag = part.str.contains("^[#＃]")
+    unspaced = f"[{UNSPACED}]+"
+    spaced_words = words(plain(part).str.replace_all(unspaced, " "))
+    return (
+        pl.DataFrame({"keyword": keywords}, schema={"keyword": pl.String})
+        .unique(maintain_order=True)
+        .with_row_index("position")
+        .with_columns(part=pl.col("keyword").str.extract_all(r"\S+"))
+        .explode("part")
+        .select(
+            "position",
+            "keyword",
+            term=pl.when(is_tag)
+            .then(pl.concat_list("#" + normalise_tag(part)))
+            .otherwise(spaced_words.list.concat(plain(part).str.extract_all(unspaced))),
+        )
+        .explode("term")
+        .unique(maintain_order=True)
+        .with_columns(needed=pl.len().over("position"))
+    )
+
+
+def _present(posts: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
+    """Rows of a post and a term that it may hold."""
+    wanted = terms["term"].unique()
+    is_tag = wanted.str.starts_with("#")
+    inside = wanted.filter(~is_tag & wanted.str.contains(f"[{UNSPACED}]"))
+    text = pl.col("text")
+    found = [words(text)]
+    if not inside.is_empty():
+        found.append(plain(text).str.extract_many(inside.to_list(), overlapping=True))
+    if is_tag.any():
+        found.append(pl.col("tags").list.eval("#" + pl.element()))
+    return pl.concat(posts.select("row", term=listed).explode("term") for listed in found)

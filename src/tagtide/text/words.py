@@ -1,0 +1,42 @@
+"""The tokenizer."""
+
+import polars as pl
+
+from tagtide.text.normalise import LINK, normalise
+
+_HAN = r"\p{Han}"
+_KATAKANA = r"\p{Katakana}ー"
+_ABUGIDAS = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED = rf"{_HAN}{_KATAKANA}\p{{Hiragana}}{_ABUGIDAS}"
+WORD_CHARACTER = rf"[\p{{L}}\p{{M}}\p{{Nd}}_--{UNSPACED}\ufe00-\ufe0f\u20e3]"
+
+_MENTION = r"@[a-z0-9_]+(?:[.@-][a-z0-9_]+)*"
+_NOT_WORDS = rf"{LINK}|{_MENTION}|\{{\{{(?:url|username)\}}\}}"
+# Short runs of hiragana are nearly always grammar.
+_WORD = rf"{WORD_CHARACTER}+|[{_KATAKANA}]{{2,}}|\p{{Hiragana}}{{4,}}|{_HAN}+|[{_ABUGIDAS}]+"
+_PIECES = ((_HAN, 2), (_ABUGIDAS, 4))
+
+
+def plain(text: pl.Expr) -> pl.Expr:
+    """Normalised text without its links and mentions: all that a keyword can match."""
+    return normalise(text.fill_null("")).str.replace_all(_NOT_WORDS, " ")
+
+
+def words(text: pl.Expr) -> pl.Expr:
+    """Each text's words as a list, stop words and repeats included. `#flood` gives `flood`.
+
+    Scripts without spaces give each run of one script, and its overlapping pieces.
+    """
+    return plain(text).map_batches(_split, pl.List(pl.String), is_elementwise=True)
+
+
+def _split(texts: pl.Series) -> pl.Series:
+    found = texts.str.extract_all(_WORD)
+    for script, width in _PIECES:
+        if not texts.str.contains(f"[{script}]{{{width + 1}}}").any():
+            continue
+        runs = texts.str.extract_all(f"[{script}]{{{width + 1},}}")
+        for shift in range(width):
+            shifted = runs.list.eval(pl.element().str.slice(shift)).list.join(" ")
+            found = found.list.concat(shifted.str.extract_all(f"[{script}]{{{width}}}"))
+    return found

@@ -1,0 +1,1 @@
+"""Prefect tasks: read the store, compute, write the store."""
