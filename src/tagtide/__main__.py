@@ -1,0 +1,3 @@
+from tagtide.cli import main
+
+main()

@@ -1,0 +1,18 @@
+"""What the hourly steps may ask of a source."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import polars as pl
+
+from tagtide.windows import Window
+
+
+class Source(Protocol):
+    """A source that answers for one window at a time, with posts in the order they arrived."""
+
+    def sample(self, window: Window, rate: float) -> pl.DataFrame:
+        """A uniform sample of the window, with the `weight` of posts that each stands for."""
+
+    def filter(self, window: Window, keywords: Sequence[str]) -> pl.DataFrame:
+        """The window's posts that match any keyword, with the `keywords` that each matched."""

@@ -1,0 +1,50 @@
+"""A file of posts that answers as a live service would: one window, sampled or filtered."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+import polars as pl
+
+from tagtide.chance import lottery
+from tagtide.errors import TagtideError
+from tagtide.text import keywords_in
+from tagtide.windows import Window, windows_between
+
+MAX_WINDOWS = 100_000
+
+
+class Recording:
+    def __init__(self, posts: pl.DataFrame, name: str = "recording") -> None:
+        self.name = name
+        self._posts = posts.drop_nulls("created_at").sort("created_at", "source", "id")
+        if self._posts.is_empty():
+            raise TagtideError(f"{name} has no post with a time, so there is nothing to replay.")
+
+    def windows(self, length: timedelta) -> Iterator[Window]:
+        first, last = self._posts["created_at"].gather([0, -1])
+        if (last - first) / length > MAX_WINDOWS:
+            raise TagtideError(
+                f"{self.name} runs from {first:%Y-%m-%d} to {last:%Y-%m-%d}, which is more than "
+                f"{MAX_WINDOWS:,} windows. Use a longer --window, or remove stray dates."
+            )
+        return windows_between(first, last, length)
+
+    def sample(self, window: Window, rate: float) -> pl.DataFrame:
+        posts = self.everything(window)
+        return posts.filter(lottery(posts["id"], "sample") < rate).with_columns(weight=1 / rate)
+
+    def filter(self, window: Window, keywords: Sequence[str]) -> pl.DataFrame:
+        posts = self.everything(window)
+        matched = posts.with_columns(keywords_in(posts, keywords))
+        return matched.filter(pl.col("keywords").list.len() > 0)
+
+    def everything(self, window: Window) -> pl.DataFrame:
+        """What no live service would show. It serves to score a replay, never to steer one."""
+        edges = pl.Series([window.start, window.end], dtype=self._posts["created_at"].dtype)
+        start, end = self._posts["created_at"].search_sorted(edges, side="left")
+        return self._posts.slice(start, end - start)
+
+    def fingerprint(self, window: Window) -> tuple[int, int]:
+        """Changes when the window's posts do, and not when the rest of the file does."""
+        posts = self.everything(window)
+        return posts.height, int(posts.hash_rows().sum())

@@ -1,0 +1,28 @@
+"""Adding posts, each once."""
+
+from datetime import timedelta
+
+import polars as pl
+
+from tagtide.posts import KEY, POST
+from tagtide.store.session import Session
+
+# A platform's hosts may stamp one post with slightly different times.
+_CLOCK_SLACK = timedelta(days=2)
+
+
+def add_posts(session: Session, posts: pl.DataFrame) -> int:
+    """Store the collected posts that are new, and count them.
+
+    Only stored posts near them in time are compared, so the cost does not grow with the store.
+    """
+    if posts.is_empty():
+        return 0
+    first, last = posts.select(first=pl.min("created_at"), last=pl.max("created_at")).row(0)
+    [(added,)] = session.apply(
+        "add_posts",
+        arrived=posts.select(*POST).unique(KEY, keep="first", maintain_order=True),
+        since=first - _CLOCK_SLACK,
+        until=last + _CLOCK_SLACK,
+    )
+    return int(added)
