@@ -3,6 +3,7 @@
 import polars as pl
 
 from tagtide.text import hashtags
+from tagtide.text.words import in_parallel
 
 TIME = pl.Datetime("us", "UTC")
 KEY = ("source", "id")
@@ -31,5 +32,7 @@ def as_posts(frame: pl.DataFrame) -> pl.DataFrame:
     ).head(frame.height)
     if frame["tags"].has_nulls():
         untagged_text = pl.when(pl.col("tags").is_null()).then(pl.col("text"))
-        frame = frame.with_columns(pl.col("tags").fill_null(hashtags(untagged_text)))
+        frame = frame.with_columns(
+            in_parallel(frame, pl.col("tags").fill_null(hashtags(untagged_text)))
+        )
     return frame.select(*POST, pl.exclude(*POST))

@@ -7,7 +7,7 @@ import polars as pl
 from scipy import sparse
 
 from tagtide.text.stop_words import is_stop_word
-from tagtide.text.words import words
+from tagtide.text.words import in_parallel, words
 
 
 class WordIndex(NamedTuple):
@@ -19,7 +19,7 @@ class WordIndex(NamedTuple):
 
 def index_words(texts: pl.Series, langs: pl.Series | None = None, min_posts: int = 1) -> WordIndex:
     """Index the words that could be keywords: no stop words, and in at least `min_posts` posts."""
-    vocabulary, matrix = index_lists(texts.to_frame("text").select(words(pl.col("text")))["text"])
+    vocabulary, matrix = _index(texts, words(pl.col("item")))
     common = np.bincount(matrix.indices, minlength=len(vocabulary)) >= min_posts
     kept = np.flatnonzero(common & ~is_stop_word(vocabulary, matrix, langs))
     return WordIndex(vocabulary.gather(kept), matrix[:, kept])
@@ -27,14 +27,25 @@ def index_words(texts: pl.Series, langs: pl.Series | None = None, min_posts: int
 
 def index_lists(lists: pl.Series) -> WordIndex:
     """Index any lists of strings, such as words or tags."""
-    items = lists.explode().drop_nulls()
-    vocabulary = items.unique().sort().rename("word")
-    columns = items.cast(pl.Enum(vocabulary)).to_physical().cast(pl.Int32).to_numpy(writable=True)
+    return _index(lists, pl.col("item").list.drop_nulls())
+
+
+def _index(values: pl.Series, lists_of: pl.Expr) -> WordIndex:
+    names = pl.Categories.random()
+    coded = lists_of.cast(pl.List(pl.Categorical(names)))
+    lists = in_parallel(values.to_frame("item"), coded)
+    codes = lists.explode().drop_nulls().to_physical().to_numpy()
+    # Threads hand out codes in any order, so columns go by spelling instead.
+    spelt = names.to_series().rename("word")
+    used = np.flatnonzero(np.bincount(codes, minlength=len(spelt)))
+    ranked = used[spelt.gather(used).arg_sort().to_numpy()]
+    column_of = np.zeros(len(spelt), np.int32)
+    column_of[ranked] = np.arange(len(ranked))
     bounds = np.zeros(len(lists) + 1, np.int32)
     np.cumsum(lists.list.len().fill_null(0).to_numpy(), out=bounds[1:])
     matrix = sparse.csr_array(
-        (np.ones(len(columns), np.float32), columns, bounds), shape=(len(lists), len(vocabulary))
+        (np.ones(len(codes), np.float32), column_of[codes], bounds), shape=(len(lists), len(ranked))
     )
     matrix.sum_duplicates()
     matrix.data[:] = 1
-    return WordIndex(vocabulary, matrix)
+    return WordIndex(spelt.gather(ranked), matrix)

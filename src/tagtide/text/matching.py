@@ -6,7 +6,7 @@ from functools import lru_cache
 import polars as pl
 
 from tagtide.text.hashtags import normalise_tag
-from tagtide.text.words import UNSPACED, plain, words
+from tagtide.text.words import UNSPACED, in_parallel, plain, split_plain, words
 
 
 def keywords_in(posts: pl.DataFrame, keywords: Sequence[str]) -> pl.Series:
@@ -17,6 +17,8 @@ def keywords_in(posts: pl.DataFrame, keywords: Sequence[str]) -> pl.Series:
     `posts` needs `text`, and `tags` if a keyword is a tag.
     """
     terms = _terms(tuple(keywords))
+    if terms.is_empty() or posts.is_empty():
+        return pl.Series("keywords", [[]], pl.List(pl.String)).new_from_index(0, posts.height)
     posts = posts.with_row_index("row")
     hits = (
         _present(posts, terms)
@@ -64,9 +66,13 @@ def _present(posts: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
     is_tag = wanted.str.starts_with("#")
     inside = wanted.filter(~is_tag & wanted.str.contains(f"[{UNSPACED}]"))
     text = pl.col("text")
-    found = [words(text)]
+    cleaned = posts.select("row").with_columns(text=in_parallel(posts, plain(text)))
+    # Few posts hold any term even as a substring, and only those need splitting into words.
+    likely = cleaned.filter(text.str.contains_any(wanted.filter(~is_tag).to_list()))
+    found = [likely.select("row", term=in_parallel(likely, split_plain(text)))]
     if not inside.is_empty():
-        found.append(plain(text).str.extract_many(inside.to_list(), overlapping=True))
+        substrings = text.str.extract_many(inside.to_list(), overlapping=True)
+        found.append(likely.select("row", term=substrings))
     if is_tag.any():
-        found.append(pl.col("tags").list.eval("#" + pl.element()))
-    return pl.concat(posts.select("row", term=listed).explode("term") for listed in found)
+        found.append(posts.select("row", term=pl.col("tags").list.eval("#" + pl.element())))
+    return pl.concat(found).explode("term")

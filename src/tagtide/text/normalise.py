@@ -26,7 +26,9 @@ def _decode(texts: pl.Series) -> pl.Series:
 
 def fold(text: pl.Expr) -> pl.Expr:
     """Normalise widths and letter case. Accents stay, as they do in X's filtered stream."""
-    return text.str.normalize("NFKC").str.to_lowercase()
+    # Normalising is the dearest step of tokenising, and leaves ASCII as it is.
+    wide = pl.when(text.str.len_bytes() > text.str.len_chars()).then(text)
+    return wide.str.normalize("NFKC").fill_null(text).str.to_lowercase()
 
 
 def normalise(text: pl.Expr) -> pl.Expr:

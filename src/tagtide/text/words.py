@@ -27,7 +27,19 @@ def words(text: pl.Expr) -> pl.Expr:
 
     Scripts without spaces give each run of one script, and its overlapping pieces.
     """
-    return plain(text).map_batches(_split, pl.List(pl.String), is_elementwise=True)
+    return split_plain(plain(text))
+
+
+def split_plain(text: pl.Expr) -> pl.Expr:
+    """The words of text that is already `plain`."""
+    return text.map_batches(_split, pl.List(pl.String), is_elementwise=True)
+
+
+def in_parallel(frame: pl.DataFrame, expression: pl.Expr) -> pl.Series:
+    """Only a streaming query spreads one column's work over the cores, and it is slow to start."""
+    large = frame.height > 10_000
+    query = frame.lazy().select(expression)
+    return query.collect(engine="streaming" if large else "in-memory").to_series()
 
 
 def _split(texts: pl.Series) -> pl.Series:
