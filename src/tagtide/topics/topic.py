@@ -1,0 +1,52 @@
+"""What a topic is made from, and what the flows see of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+THRESHOLD = 0.5
+Scores = NDArray[np.float64]
+Classifier = Callable[[pl.Series], Scores]
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What the user said about a topic, apart from its example posts."""
+
+    match: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    describe: str | None = None
+    model: str | None = None
+    function: str | None = None
+    function_folder: str | None = None
+    """Where the function's module lies, relative to the workspace if it is inside it."""
+
+    @property
+    def kind(self) -> str:
+        kinds = ("model", "function", "match", "describe", "words")
+        return next((kind for kind in kinds if getattr(self, kind)), "examples")
+
+
+@dataclass(frozen=True, eq=False)
+class Topic:
+    """One version of a topic, ready to classify."""
+
+    name: str
+    version: int
+    fingerprint: str
+    """Changes whenever the verdicts could."""
+    classifier: Classifier = field(repr=False)
+    examples: pl.DataFrame | None = field(default=None, repr=False)
+    """`text` and `on_topic`, for choosing the first window's keywords."""
+    keywords: tuple[str, ...] | None = None
+    """For a topic of exact names, the terms to track. They must not be widened."""
+
+    def classify(self, texts: pl.Series) -> Scores:
+        """The probability that each text is on topic."""
+        if texts.is_empty():
+            return np.empty(0)
+        return self.classifier(texts.cast(pl.String).fill_null(""))
