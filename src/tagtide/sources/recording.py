@@ -1,13 +1,14 @@
 """A file of posts that answers as a live service would: one window, sampled or filtered."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 
+import numpy as np
 import polars as pl
 
 from tagtide.chance import lottery
 from tagtide.errors import TagtideError
-from tagtide.text import keywords_in
+from tagtide.text import keywords_in, words
 from tagtide.windows import Window, windows_between
 
 MAX_WINDOWS = 100_000
@@ -19,6 +20,7 @@ class Recording:
         self._posts = posts.drop_nulls("created_at").sort("created_at", "source", "id")
         if self._posts.is_empty():
             raise TagtideError(f"{name} has no post with a time, so there is nothing to replay.")
+        self._indexed: tuple[Window, pl.DataFrame] | None = None
 
     def windows(self, length: timedelta) -> Iterator[Window]:
         first, last = self._posts["created_at"].gather([0, -1])
@@ -38,6 +40,20 @@ class Recording:
         matched = posts.with_columns(keywords_in(posts, keywords))
         return matched.filter(pl.col("keywords").list.len() > 0)
 
+    def draw(self, window: Window, wanted: Mapping[str, int], seed: int) -> pl.DataFrame:
+        asked = pl.DataFrame(
+            [list(wanted), list(wanted.values())],
+            {"keyword": pl.String, "count": pl.Int64},
+            orient="col",
+        ).join(self._rows_by_word(window), on="keyword", maintain_order="left")
+        word = np.repeat(np.arange(asked.height), asked["count"].to_numpy())
+        matches = asked["rows"].list.len().to_numpy().astype(np.int64)
+        picks = (matches.cumsum() - matches)[word] + np.random.default_rng(seed).integers(
+            matches[word]
+        )
+        rows = asked["rows"].explode().gather(picks)
+        return self.everything(window)[rows].with_columns(asked["keyword"].gather(word))
+
     def everything(self, window: Window) -> pl.DataFrame:
         """What no live service would show. It serves to score a replay, never to steer one."""
         edges = pl.Series([window.start, window.end], dtype=self._posts["created_at"].dtype)
@@ -48,3 +64,18 @@ class Recording:
         """Changes when the window's posts do, and not when the rest of the file does."""
         posts = self.everything(window)
         return posts.height, int(posts.hash_rows().sum())
+
+    def _rows_by_word(self, window: Window) -> pl.DataFrame:
+        """Kept for one window, since a walk asks many times."""
+        indexed = self._indexed
+        if indexed is None or indexed[0] != window:
+            rows = (
+                self.everything(window)
+                .select(keyword=words(pl.col("text")))
+                .with_row_index("rows")
+                .explode("keyword")
+                .group_by("keyword")
+                .agg(pl.col("rows").unique().sort())
+            )
+            self._indexed = indexed = (window, rows)
+        return indexed[1]

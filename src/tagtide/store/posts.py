@@ -12,10 +12,11 @@ _CLOCK_SLACK = timedelta(days=2)
 
 
 def add_posts(session: Session, posts: pl.DataFrame) -> int:
-    """Store the collected posts that are new, and count them.
+    """Store the collected posts that are new and not erased, and count them.
 
     Only stored posts near them in time are compared, so the cost does not grow with the store.
     """
+    posts = without_erased(session, posts)
     if posts.is_empty():
         return 0
     first, last = posts.select(first=pl.min("created_at"), last=pl.max("created_at")).row(0)
@@ -26,3 +27,19 @@ def add_posts(session: Session, posts: pl.DataFrame) -> int:
         until=last + _CLOCK_SLACK,
     )
     return int(added)
+
+
+def without_erased(session: Session, posts: pl.DataFrame) -> pl.DataFrame:
+    """The rows, in order, but for erased posts, their reposts and erased authors' posts."""
+    if posts.is_empty() or not session.rows("select 1 from tombstones limit 1"):
+        return posts
+    names = (*KEY, "created_at", "author", "repost_of")
+    arrived = posts.with_row_index("position").select(
+        "position",
+        *(
+            (pl.col(n) if n in posts.columns else pl.lit(None)).cast(POST[n]).alias(n)
+            for n in names
+        ),
+    )
+    erased = session.query("erased_arrivals", arrived=arrived)["position"]
+    return posts.filter(~arrived["position"].is_in(erased.implode()))
