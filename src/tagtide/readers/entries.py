@@ -1,0 +1,33 @@
+"""The frame that every format is turned into: one row for each thing that a file or stream says."""
+
+import polars as pl
+
+from tagtide.posts import POST
+from tagtide.text import normalise_tag
+
+ENTRY = pl.Schema(
+    {
+        "line": pl.Int64(),
+        # post, delete (of `id`), account_gone (of `author`), limit, private, other or malformed
+        "kind": pl.String(),
+        **POST,
+        "is_edit": pl.Boolean(),
+        "seq": pl.Int64(),
+        "rules": pl.List(pl.String),
+    }
+)
+KEPT = "kept:"
+"""Marks a column that the caller asked to keep, whose name may be one of the above."""
+
+
+def as_entries(frame: pl.DataFrame) -> pl.DataFrame:
+    """Give a frame the columns of `ENTRY`, then its own."""
+    missing = {n: pl.lit(None, dtype) for n, dtype in ENTRY.items() if n not in frame.columns}
+    return frame.with_columns(**missing).select(*ENTRY, pl.exclude(*ENTRY)).cast(ENTRY)
+
+
+def stored_tags(tags: pl.Expr) -> pl.Expr:
+    """A list of tags as it is stored: normalised, and each once."""
+    tag = pl.element()
+    normalised = tags.list.eval(normalise_tag(tag)).list.filter(tag != "")
+    return normalised.list.unique(maintain_order=True)

@@ -1,0 +1,36 @@
+"""The files' mappings, for messages that arrive from a live service.
+
+Each function gives `ENTRY` rows in order, at least one a message, with `line` as its index.
+"""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from tagtide.readers.mapping import Format, map_lines
+from tagtide.readers.platforms import bluesky
+from tagtide.readers.platforms import mastodon as statuses
+from tagtide.readers.platforms import x_v2 as x
+from tagtide.text import hashtags
+
+
+def jetstream(messages: Sequence[str]) -> pl.DataFrame:
+    """Events of either protocol. `seq` is the cursor: v2's `seq`, or v1's `time_us`."""
+    return _entries(messages, bluesky.JETSTREAM)
+
+
+def x_v2(messages: Sequence[str]) -> pl.DataFrame:
+    """Stream messages and whole pages. `rules` holds the tags of the rules that matched."""
+    return _entries(messages, x.STREAM, x.PAGE)
+
+
+def mastodon(messages: Sequence[str]) -> pl.DataFrame:
+    """Stream frames and single statuses."""
+    return _entries(messages, statuses.STREAM, statuses.STATUS)
+
+
+def _entries(messages: Sequence[str], *formats: Format) -> pl.DataFrame:
+    lines = pl.DataFrame({"json": messages}, {"json": pl.String})
+    entries = map_lines(lines.select("json", line=pl.int_range(pl.len())), formats)
+    untagged = pl.when(pl.col("tags").is_null()).then("text")
+    return entries.with_columns(pl.col("tags").fill_null(hashtags(untagged)))
