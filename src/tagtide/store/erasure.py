@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 import polars as pl
 
 from tagtide.posts import KEY, TIME
+from tagtide.store.post_keys import ALWAYS, Span, find_posts, spans_around, within
+from tagtide.store.posts import CLOCK_SLACK
 from tagtide.store.session import Session
 from tagtide.text import words
 
@@ -22,7 +24,7 @@ def erase_posts(session: Session, keys: pl.DataFrame, *, lasting: bool = False) 
     if keys.is_empty():
         return 0
     _bury(session, keys, "post_hash(source, id)", lasting)
-    return _erase(session, session.query("posts_by_key", notices=keys))
+    return _erase(session, find_posts(session, keys.rename({"id": "name"}), ["id", "repost_of"]))
 
 
 def erase_authors(session: Session, authors: pl.DataFrame, *, lasting: bool = False) -> int:
@@ -38,7 +40,9 @@ def erase_authors(session: Session, authors: pl.DataFrame, *, lasting: bool = Fa
     if authors.is_empty():
         return 0
     _bury(session, authors, "author_hash(source, author)", lasting)
-    return erase_posts(session, session.query("posts_by_author", notices=authors))
+    theirs = find_posts(session, authors.select("source", name="author"), ["author"])
+    is_covered = (pl.col("created_at") <= pl.col("posted_until")).fill_null(True)
+    return erase_posts(session, theirs.join(authors, on=["source", "author"]).filter(is_covered))
 
 
 def edit_posts(session: Session, edits: pl.DataFrame) -> int:
@@ -46,22 +50,41 @@ def edit_posts(session: Session, edits: pl.DataFrame) -> int:
     edits = edits.select(*KEY, "text", "tags").unique(KEY, keep="last")
     if edits.is_empty():
         return 0
-    old = session.query("posts_by_key", notices=edits.select(KEY))
-    old = old.join(edits, on=KEY, suffix="_new").filter(
-        pl.col("text").ne_missing(pl.col("text_new"))
+    old = find_posts(session, edits.select("source", name="id"), ["id"])
+    old = old.join(edits, on=KEY, suffix="_new")
+    old = old.filter(pl.col("text").ne_missing(pl.col("text_new")))
+    if old.is_empty():
+        return 0
+    _note_for_purge(session, old)
+    session.rows(
+        "delete from labels where (source, post_id) in (select (source, id) from old)", old=old
     )
-    if old.height:
-        _note_for_purge(session, old)
+    for span in spans_around(old["created_at"], timedelta()):
         session.rows(
-            "update posts set text = text_new, tags = tags_new from edited "
-            "where posts.source = edited.source and posts.id = edited.id",
+            "update posts set text = text_new, tags = tags_new from edited where "
+            f"posts.source = edited.source and posts.id = edited.id and {within(span)}",
             edited=old.select(*KEY, "text_new", "tags_new"),
         )
     return old.height
 
 
+def expire_posts(session: Session, before: datetime) -> int:
+    """Erase the posts made before a time, and count them. They leave no tombstones."""
+    old = within((ALWAYS[0], before))
+    [(count,)] = session.rows(f"select count(*) from posts where {old}")
+    if count:
+        session.rows(
+            "insert into erasures (created_at, term_hashes) "
+            f"select distinct date_trunc('hour', created_at), [] from posts where {old}"
+        )
+        _delete(session, f"(from posts where {old})", (ALWAYS[0], before + CLOCK_SLACK))
+    return int(count)
+
+
 def _bury(session: Session, notices: pl.DataFrame, hashed: str, lasting: bool) -> None:
-    expires_on = None if lasting else datetime.now(UTC).date() + timedelta(NOTICE_DAYS)
+    today = datetime.now(UTC).date()
+    session.rows("delete from tombstones where expires_on < $today", today=today)
+    expires_on = None if lasting else today + timedelta(NOTICE_DAYS)
     until = "posted_until" if "posted_until" in notices.columns else "null"
     session.rows(
         f"insert into tombstones select {hashed}, $expires_on::date, {until} from notices",
@@ -81,12 +104,20 @@ def _erase(session: Session, erased: pl.DataFrame) -> int:
     _note_for_purge(session, erased)
     keys = erased.select(KEY)
     _bury(session, keys, "post_hash(source, id)", lasting=True)
-    referring = session.rows(
-        "select table_name from duckdb_columns() where column_name = 'post_id'"
-    )
-    for table, column in [*((table, "post_id") for (table,) in referring), ("posts", "id")]:
-        session.rows(
-            f"delete from {table} where (source, {column}) in (select (source, id) from erased)",
-            erased=keys,
-        )
+    for span in spans_around(erased["created_at"], CLOCK_SLACK):
+        _delete(session, "erased", span, erased=keys)
     return erased.height
+
+
+def _delete(session: Session, doomed: str, span: Span, **frames: pl.DataFrame) -> None:
+    """Delete the posts of the relation `doomed`, which lie in `span`, wherever they appear."""
+    keys = f"(select (source, id) from {doomed})"
+    for table, time_column in session.apply("tables_of_posts"):
+        when = within(span, time_column) if span and time_column else "true"
+        session.rows(f"delete from {table} where {when} and (source, post_id) in {keys}", **frames)
+    session.rows(
+        f"delete from post_keys where {within(span)} "
+        f"and post_key in (select key_of(source, id) from {doomed})",
+        **frames,
+    )
+    session.rows(f"delete from posts where {within(span)} and (source, id) in {keys}", **frames)

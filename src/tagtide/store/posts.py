@@ -8,7 +8,7 @@ from tagtide.posts import KEY, POST
 from tagtide.store.session import Session
 
 # A platform's hosts may stamp one post with slightly different times.
-_CLOCK_SLACK = timedelta(days=2)
+CLOCK_SLACK = timedelta(days=2)
 
 
 def add_posts(session: Session, posts: pl.DataFrame) -> int:
@@ -23,8 +23,8 @@ def add_posts(session: Session, posts: pl.DataFrame) -> int:
     [(added,)] = session.apply(
         "add_posts",
         arrived=posts.select(*POST).unique(KEY, keep="first", maintain_order=True),
-        since=first - _CLOCK_SLACK,
-        until=last + _CLOCK_SLACK,
+        since=first - CLOCK_SLACK,
+        until=last + CLOCK_SLACK,
     )
     return int(added)
 
