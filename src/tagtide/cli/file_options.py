@@ -31,7 +31,7 @@ _OPTIONS = [
     ),
     _option("time_zone", "--file-time-zone", "The zone of times that name none.", default="UTC"),
     _option("encoding", "--encoding", "Such as utf-16 or cp1252.", default="utf-8"),
-    _option("sheet", "--sheet", "The sheet of a workbook, if not the first with posts."),
+    _option("sheet", "--sheet", "The sheet of a workbook. Default: the one with posts."),
 ]
 
 

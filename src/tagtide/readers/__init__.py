@@ -1,7 +1,7 @@
 """One reader for every kind of file of posts."""
 
 from tagtide.readers.options import ColumnNames, Need
-from tagtide.readers.reading import Reading, read_posts
+from tagtide.readers.reading import Batch, Reader, Reading, read_posts
 from tagtide.readers.report import Report
 
-__all__ = ["ColumnNames", "Need", "Reading", "Report", "read_posts"]
+__all__ = ["Batch", "ColumnNames", "Need", "Reader", "Reading", "Report", "read_posts"]

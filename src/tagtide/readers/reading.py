@@ -1,15 +1,29 @@
-"""Files in, posts out."""
+"""Files in, posts out: all at once, or a batch at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
 from tagtide.errors import TagtideError
-from tagtide.posts import TIME, as_posts
+from tagtide.posts import POST, as_posts
+from tagtide.readers.blocks import UNDECODABLE, read_blocks, wrong_encoding
+from tagtide.readers.columns import NoPosts, Wanted
+from tagtide.readers.entries import KEPT
+from tagtide.readers.json_records import is_json
+from tagtide.readers.notices import gaps_from, surviving
 from tagtide.readers.options import ColumnNames, Need
-from tagtide.readers.report import Report
+from tagtide.readers.repeats import each_once, has_repeats, with_distinct_ids
+from tagtide.readers.report import NOTICES, Report
+from tagtide.readers.sheets import read_parquet, read_workbook
+from tagtide.readers.tables import Table
+from tagtide.readers.unpacking import File, find_files, is_cut_off, unpack
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+
+Paths = str | Path | Iterable[str | Path]
 
 
 class Reading(NamedTuple):
@@ -18,39 +32,137 @@ class Reading(NamedTuple):
     gaps: pl.DataFrame
 
 
+class Batch(NamedTuple):
+    """`posts` has `is_edit` too. Repeats and notices are yet to be applied."""
+
+    posts: pl.DataFrame
+    notices: pl.DataFrame
+
+    @classmethod
+    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+        return cls(
+            *(pl.concat(part, how="vertical_relaxed") for part in zip(*batches, strict=True))
+        )
+
+
 def read_posts(
-    paths: str | Path | Iterable[str | Path],
+    paths: Paths,
     *,
     columns: ColumnNames | None = None,
     need: Sequence[Need] = ("text",),
     keep: Sequence[str] = (),
 ) -> Reading:
-    """Read files into one frame of `POST` columns plus those named in `keep`."""
-    paths = [paths] if isinstance(paths, str | Path) else paths
-    posts = pl.concat(_table(Path(path), columns or ColumnNames(), need, keep) for path in paths)
-    gaps = {"source": pl.String(), "start": TIME, "end": TIME, "cause": pl.String()}
-    return Reading(posts, Report(posts.height, posts.height), pl.DataFrame(schema=gaps))
+    """Read files, folders and globs into one frame, in order, with each post once.
+
+    The frame has the columns of `POST`, then those named in `keep`, found in any letter case.
+    Rows that lack what the job `need`s are skipped, and the report says which.
+    """
+    reader = Reader(paths, columns=columns, need=need, keep=keep)
+    rows, notices = Batch.joined(list(reader.batches()))
+    distinct = each_once(with_distinct_ids(rows, rows.clear())) if has_repeats(rows) else rows
+    posts = surviving(distinct, notices)
+    reader.report.kept = posts.height
+    reader.report.repeated = rows.height - distinct.height
+    reader.report.deleted = distinct.height - posts.height
+    kept = (pl.col(KEPT + name).alias(name) for name in dict.fromkeys(keep) if name not in POST)
+    return Reading(posts.select(*POST, *kept), reader.report, gaps_from(notices))
 
 
-def _table(
-    path: Path, columns: ColumnNames, need: Sequence[Need], keep: Sequence[str]
-) -> pl.DataFrame:
-    if not path.is_file():
-        raise TagtideError(f"There is no file {path}.")
-    if path.suffix == ".parquet":
-        rows = pl.read_parquet(path)
-    else:
-        rows = pl.read_csv(path) if path.suffix == ".csv" else pl.read_ndjson(path)
-    names = {name.lower(): name for name in rows.columns}
-    roles = ("id", "text", "created_at", "tags", "lang", "author")
-    wanted = {role: getattr(columns, role) or role for role in roles} | {n: n for n in keep}
-    found = {role: names[n.lower()] for role, n in wanted.items() if n.lower() in names}
-    for role in (*need, *keep):
-        if not any(one in found for one in role.split(" or ")):
-            raise TagtideError(f"{path} has no {role} column. It has: {', '.join(rows.columns)}.")
-    rows = rows.select(**found, source=pl.lit(path.stem))
-    if "id" not in found:
-        rows = rows.with_row_index("id", 1)
-    if rows.schema.get("created_at") == pl.String:
-        rows = rows.with_columns(pl.col("created_at").str.to_datetime(time_zone="UTC"))
-    return as_posts(rows)
+class Reader:
+    """Reads files of any size in bounded memory. `report` counts the rows read and skipped."""
+
+    def __init__(
+        self,
+        paths: Paths,
+        *,
+        columns: ColumnNames | None = None,
+        need: Sequence[Need] = ("text",),
+        keep: Sequence[str] = (),
+        known_sources: Iterable[str] = (),
+    ) -> None:
+        """A table that is one of `known_sources` under a new name keeps that source."""
+        self._given = [paths] if isinstance(paths, str | Path) else list(paths)
+        self._files = find_files(self._given)
+        self._wanted = Wanted(columns or ColumnNames(), tuple(need), keep)
+        self._sources = {source.rpartition("-")[2]: source for source in known_sources}
+        self.size = sum(path.stat().st_size for path in self._files)
+        self.report = Report()
+
+    def batches(self, advance: Callable[[float], None] = lambda _: None) -> Iterator[Batch]:
+        """At least one batch, or an error. `advance` is told of the bytes read, out of `size`."""
+        is_found = False
+        for path, is_named in self._files.items():
+            with path.open("rb") as stream:
+                done = 0
+                for file in unpack(str(path), stream, is_named):
+                    for batch in self._batches_of(file):
+                        is_found = True
+                        yield batch
+                        if not stream.closed and stream.seekable():
+                            advance(-done + (done := max(done, stream.tell())))
+                advance(path.stat().st_size - done)
+        if not is_found:
+            given = ", ".join(map(str, self._given))
+            details = str(self.report) if self.report.read else "\n".join(self.report.notes[:10])
+            raise TagtideError(f"There are no posts in {given}.\n{details}".strip())
+
+    def _batches_of(self, file: File) -> Iterator[Batch]:
+        try:
+            form, batches = self._entries(file)
+            is_counted = False
+            for entries in batches:
+                self.report.files[form] += not is_counted
+                is_counted = True
+                batch = self._sorted_out(file, entries)
+                if batch.posts.height or batch.notices.height:
+                    yield batch
+        except NoPosts as refusal:
+            is_table = file.unpacked_name.suffix.lower() in _TABLE_SUFFIXES
+            if file.is_named and (is_table or len(self._files) == 1):
+                raise
+            self.report.note(f"Passed over: {refusal}")
+        if is_cut_off(file):
+            self.report.note(f"{file.name} breaks off before its end. It was read up to the cut.")
+
+    def _entries(self, file: File) -> tuple[str, Iterator[pl.DataFrame]]:
+        """The format's name, and its entries. Each reader's libraries load only when it is used."""
+        table = Table(file, self._wanted, self._sources, self.report)
+        if file.kind == "parquet":
+            return "Parquet", map(table.entries, read_parquet(file, self._wanted))
+        if file.kind == "workbook":
+            return "workbook", map(table.entries, read_workbook(file, self._wanted))
+        blocks = read_blocks(file, self._wanted.columns.encoding)
+        head = next(blocks, "")
+        if not head.strip():
+            self.report.note(f"{file.name} is empty.")
+            return "empty", iter(())
+        if head.startswith(UNDECODABLE) or "\0" in head[:4]:
+            raise wrong_encoding(file.name, 1, self._wanted.columns.encoding)
+        if not is_json(head):
+            from tagtide.readers.delimited import read_delimited
+
+            rows = read_delimited(file, chain([head], blocks), self._wanted)
+            return "delimited text", map(table.entries, rows)
+        from tagtide.readers.json_files import read_json
+
+        form, rows = read_json(file.name, chain([head], blocks), self._wanted)
+        if form is None:
+            return "JSON table", map(table.entries, rows)
+        return form, rows
+
+    def _sorted_out(self, file: File, entries: pl.DataFrame) -> Batch:
+        kind, time = pl.col("kind"), pl.col("created_at")
+        if "created_at" in self._wanted.need:
+            is_timeless = (kind == "post") & time.is_null()
+            entries = entries.with_columns(
+                kind=pl.when(is_timeless).then(pl.lit("no time")).otherwise(kind)
+            )
+        self.report.count(file.name, entries)
+        # Older limit notices have no time, so they take that of the posts around them.
+        notices = entries.select(
+            "kind", "source", "id", "author", time.forward_fill().backward_fill()
+        ).filter(kind.is_in(NOTICES))
+        posts = entries.filter(kind == "post").select(
+            *POST, pl.col("is_edit").fill_null(False), f"^{KEPT}.*$"
+        )
+        return Batch(as_posts(posts), notices)
