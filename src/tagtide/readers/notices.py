@@ -10,16 +10,19 @@ _PAUSE = timedelta(minutes=1)
 
 
 def surviving(posts: pl.DataFrame, notices: pl.DataFrame) -> pl.DataFrame:
-    """The posts that were neither deleted, nor written before their account was taken down."""
+    """All but deleted posts, their reposts, and what an account wrote before it was closed."""
     if notices.is_empty():
         return posts
+    deleted = notices.filter(kind="delete")
+    reposted = deleted.select("source", repost_of="id")
     gone = (
         notices.filter(kind="account_gone")
         .group_by("source", "author")
         .agg(gone_at=pl.max("created_at"))
     )
     return (
-        posts.join(notices.filter(kind="delete"), on=KEY, how="anti", maintain_order="left")
+        posts.join(deleted, on=KEY, how="anti", maintain_order="left")
+        .join(reposted, on=["source", "repost_of"], how="anti", maintain_order="left")
         .join(gone, on=["source", "author"], how="left", maintain_order="left")
         .filter((pl.col("created_at") > pl.col("gone_at")).fill_null(pl.col("gone_at").is_null()))
         .drop("gone_at")

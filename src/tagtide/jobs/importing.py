@@ -1,0 +1,133 @@
+"""Bringing files of posts into a workspace."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import polars as pl
+
+from tagtide.messages import progress
+from tagtide.posts import KEY, POST
+from tagtide.readers import Batch, ColumnNames, Reader, Report
+from tagtide.readers.notices import gaps_from, surviving
+from tagtide.readers.reading import Paths
+from tagtide.readers.repeats import each_once, has_repeats, with_distinct_ids
+from tagtide.store import Session
+from tagtide.store.erasure import edit_posts, erase_authors, erase_posts
+from tagtide.store.posts import without_erased
+from tagtide.workspace import Workspace
+
+# DuckDB writes whole groups of 122,880 rows straight to the file, and smaller ones twice.
+_ROWS_A_COMMIT = 2 * 122_880
+_BYTES_A_COMMIT = 128 * 2**20
+_NOTICES_A_COMMIT = 1_000_000
+
+
+def import_files(
+    workspace: Workspace, paths: Paths, *, columns: ColumnNames | None = None
+) -> Report:
+    """Store the posts in files, folders and globs, and report what became of each row.
+
+    Memory does not grow with the files. Importing twice changes nothing, so an import that was
+    stopped is finished by running it again.
+    """
+    reader = Reader(
+        paths,
+        columns=columns,
+        need=("text or tags", "created_at if given"),
+        known_sources=_sources_in(workspace),
+    )
+    importer = _Importer(workspace, reader.report)
+    with progress("Importing", reader.size) as advance, ThreadPoolExecutor(1) as writer:
+        storing: Future[None] = writer.submit(lambda: None)
+        for batch in _gathered(reader.batches(advance)):
+            storing.result()
+            storing = writer.submit(importer.store, batch)
+        storing.result()
+        importer.apply_notices()
+    if importer.timeless:
+        reader.report.note(
+            f"{importer.timeless:,} of the posts have no time, so they belong to no day. "
+            "If the file has times, name their column with --time-column."
+        )
+    return reader.report
+
+
+def _sources_in(workspace: Workspace) -> list[str]:
+    if not workspace.store.exists():
+        return []
+    with workspace.store.read() as session:
+        return [source for (source,) in session.rows("select distinct source from posts")]
+
+
+def _gathered(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Batches large enough to be worth a transaction."""
+    waiting: list[Batch] = []
+    rows = size = 0.0
+    for batch in batches:
+        waiting.append(batch)
+        rows += batch.posts.height + batch.notices.height
+        size += batch.posts.estimated_size()
+        if rows >= _ROWS_A_COMMIT or size >= _BYTES_A_COMMIT:
+            yield Batch.joined(waiting)
+            waiting, rows, size = [], 0, 0
+    if waiting:
+        yield Batch.joined(waiting)
+
+
+class _Importer:
+    def __init__(self, workspace: Workspace, report: Report) -> None:
+        self._workspace, self._report = workspace, report
+        self._notices: list[pl.DataFrame] = []
+        self.timeless = 0
+
+    def store(self, batch: Batch) -> None:
+        self._workspace.create()
+        with self._workspace.store.write() as session:
+            self._store_posts(session, batch)
+        # Notices wait, because looking for a million posts costs little more than for one.
+        self._notices.append(batch.notices)
+        if sum(map(len, self._notices)) >= _NOTICES_A_COMMIT:
+            self.apply_notices()
+
+    def _store_posts(self, session: Session, batch: Batch) -> None:
+        posts, stored = _matched_with_store(session, batch.posts)
+        standing = without_erased(session, surviving(posts, batch.notices))
+        new = standing.join(stored, on=KEY, how="anti", maintain_order="left")
+        if not new["created_at"].is_sorted():
+            new = new.sort("created_at", maintain_order=True)
+        session.insert("posts", new.select(*POST, is_imported=True))
+        unmarked = standing.select(KEY).join(stored.filter(is_imported=False), on=KEY, how="semi")
+        if not unmarked.is_empty():
+            session.apply("import_mark", arrived=unmarked)
+        edit_posts(session, standing.filter("is_edit").join(stored, on=KEY, how="semi"))
+        kept, deleted = new.height + unmarked.height, posts.height - standing.height
+        self._report.kept += kept
+        self._report.deleted += deleted
+        self._report.repeated += batch.posts.height - kept - deleted
+        self.timeless += new["created_at"].null_count()
+
+    def apply_notices(self) -> None:
+        if not any(map(len, self._notices)):
+            return
+        notices, self._notices = pl.concat(self._notices), []
+        with self._workspace.store.write() as session:
+            session.apply("import_gaps", arrived=gaps_from(notices))
+            fresh = without_erased(session, notices)
+            # Files come in any order, so the post that a notice names may arrive much later.
+            erased = erase_posts(session, fresh.filter(kind="delete"), lasting=True)
+            erased += erase_authors(session, fresh.filter(kind="account_gone"))
+        if erased:
+            self._report.note(f"Notices then erased {erased:,} of the workspace's posts.")
+
+
+def _matched_with_store(session: Session, posts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Each post once, under the id that it has or will have, and the keys already stored."""
+    stored = session.query("import_known_keys", arrived=posts.select(KEY))
+    if stored.is_empty() and not has_repeats(posts):
+        return posts, stored
+    earlier = session.query("import_known_posts", arrived=posts.select(*KEY, "url"))
+    settled = with_distinct_ids(posts, earlier)
+    renamed = settled.filter(settled["id"] != posts["id"]).select(KEY)
+    if not renamed.is_empty():
+        stored = pl.concat([stored, session.query("import_known_keys", arrived=renamed)])
+    return each_once(settled), stored
