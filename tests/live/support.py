@@ -1,0 +1,84 @@
+"""Plans, windows and threads for running the collector without Prefect."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import timedelta
+
+import polars as pl
+
+from tagtide.collector.running import collect
+from tagtide.jobs.topics import add_topic, topic_names
+from tagtide.keywords import Selection
+from tagtide.plan import Plan, TopicPlan, publish
+from tagtide.settings import Sampling
+from tagtide.sources import feed
+from tagtide.windows import Window
+from tests.fakes.timeline import now
+
+HOUR = timedelta(hours=1)
+
+
+def hurry(set_value=setattr):
+    """Run every wait before a retry fifty times as fast."""
+    set_value(feed, "SECOND", 0.02)
+    set_value(feed, "READ_SECONDS", 0.15)
+
+
+def hours_ago(count):
+    return Window.containing(now(), HOUR).shifted(-count)
+
+
+def follow(workspace, window, keywords=("flood",), budget=None, languages=(), **sampling):
+    """Publish a plan for the topic `floods`, which accepts the posts that say flood."""
+    if "floods" not in topic_names(workspace):
+        add_topic(workspace, "floods", function="tests.live.support:says_flood")
+    expected = {"expected_posts": 10.0, "expected_on_topic": 5.0}
+    frame = pl.DataFrame({"keyword": keywords}, {"keyword": pl.String}).with_columns(**expected)
+    topic = TopicPlan(
+        topic="floods",
+        keywords=list(keywords),
+        budget=budget,
+        languages=list(languages),
+        selection=Selection(frame, 10.0 * len(keywords), 5.0 * len(keywords)).to_dict(),
+    )
+    times = {"window_start": window.start, "window_end": window.end}
+    publish(workspace, Plan(**times, sampling=Sampling(**sampling), topics=[topic]))
+
+
+def table(workspace, sql):
+    with workspace.store.read() as session:
+        return session.frame(sql)
+
+
+def matched(workspace):
+    return sorted(table(workspace, "select post_id from matches")["post_id"])
+
+
+def lost(workspace):
+    return table(workspace, "from gaps where not refilled order by gap_start")
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.03)
+
+
+@contextmanager
+def collecting(workspace, window):
+    """Collect in a thread, which is stopped when the block ends."""
+    stop = threading.Event()
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(collect, workspace, window, stop)
+        try:
+            yield run
+        finally:
+            stop.set()
+        run.result()
+
+
+def says_flood(texts):
+    return ["flood" in text.lower() for text in texts]
