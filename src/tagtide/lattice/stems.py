@@ -1,7 +1,10 @@
 """Which spellings count as one tag, and which tags say nothing about an event."""
 
+import numpy as np
 import polars as pl
 import Stemmer
+
+from tagtide.lattice.arrays import Counts, Flags, Ids
 
 # Habits of posting, follow trains and daily horoscopes. Signs that also name things in the
 # news (cancer, gemini, leo, taurus) are left out.
@@ -20,21 +23,34 @@ _DOUBLED = "(?:(b)b|(d)d|(g)g|(l)l|(m)m|(n)n|(p)p|(r)r|(s)s|(t)t)$"
 _SHORTEST_STEM = 3
 
 
-def stem_keys(spellings: pl.Series, english: pl.Series) -> pl.Series:
-    """A key for each spelling, shared by the inflections of one English word.
+def commonest_inflections(spellings: pl.Series, uses: Counts, english: Flags) -> Ids:
+    """For each spelling, the place of the most used inflection of the same English word.
 
     Snowball alone would merge `universe` with `university`, and dropping endings alone would
     merge `news` with `new`, so the two must agree. Tags with digits, signs or letters beyond
-    a to z, and those not marked `english`, keep a key of their own.
+    a to z, and those not marked `english`, stand alone. The earlier spelling wins a tie.
     """
-    is_word = english & spellings.str.contains("^[a-z]+$")
-    words = spellings.filter(is_word)
-    stems = pl.Series(Stemmer.Stemmer("english", 0).stemWords(words.to_list()), dtype=pl.String)
     bare = (
-        words.str.replace(_ENDING, "")
+        pl.col("word")
+        .str.replace(_ENDING, "")
         .str.replace("y$", "i")
         .str.replace(_DOUBLED, "".join(f"${{{group}}}" for group in range(1, 11)))
     )
-    # No cleaned spelling starts with the sign, so these keys meet none of them.
-    keys = ("#" + stems + " " + bare).zip_with(stems.str.len_bytes() >= _SHORTEST_STEM, words)
-    return spellings.clone().scatter(is_word.arg_true(), keys)
+    words = (
+        pl.LazyFrame({"word": spellings, "uses": uses, "english": english})
+        .with_row_index("place")
+        .filter("english", pl.col("word").str.contains("^[a-z]+$"))
+        .with_columns(bare=bare)
+        .collect()
+        .filter(pl.col("bare").is_duplicated())
+    )
+    stems = Stemmer.Stemmer("english", 0).stemWords(words["word"].to_list())
+    merged = (
+        words.with_columns(stem=pl.Series(stems, dtype=pl.String))
+        .filter(pl.col("stem").str.len_bytes() >= _SHORTEST_STEM)
+        .sort("uses", "place", descending=[True, False])
+        .select("place", head=pl.col("place").first().over("stem", "bare"))
+    )
+    head = np.arange(len(spellings), dtype=np.int32)
+    head[merged["place"].to_numpy()] = merged["head"].to_numpy()
+    return head

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numba
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from tagtide.errors import TagtideError
 from tagtide.lattice.arrays import NONE, Counts, Flags, Ids, bounds_of, renumber
-from tagtide.lattice.stems import STOP_TAGS, stem_keys
+from tagtide.lattice.stems import STOP_TAGS, commonest_inflections
 from tagtide.text import normalise_tag
 
 MAX_TAGS = 10
@@ -79,7 +80,7 @@ def count_tagsets(
     if not 1 <= max_tags <= _MOST_TAGS_ALLOWED:
         raise TagtideError(f"max_tags must be from 1 to {_MOST_TAGS_ALLOWED}, not {max_tags}.")
     spellings, rows = _clean(posts, stop_tags, stem)
-    lengths = np.diff(rows.bounds).astype(np.int32)
+    lengths = np.subtract(rows.bounds[1:], rows.bounds[:-1], dtype=np.int32)
     kept = np.minimum(lengths, max_tags)
     bounds, tags, of_post = _distinct(rows, kept)
     if max_subsets is None:
@@ -90,7 +91,7 @@ def count_tagsets(
 
     used = np.zeros(len(spellings), np.bool_)
     used[tags] = True
-    sizes = np.bincount(of_post + 1, minlength=len(bounds))[1:]
+    sizes = _count(of_post, len(bounds))[:-1]
     cut = np.flatnonzero(kept < lengths)
     shortened = Shortened()
     if len(cut):
@@ -104,42 +105,61 @@ def _clean(posts: pl.DataFrame, stop_tags: Collection[str], stem: bool) -> tuple
     """The tags' spellings, rarest first, and each post's tags by number."""
     lists = _tag_lists(posts)
     lengths = lists.list.len().fill_null(0).to_numpy()
-    coded = (
-        lists.explode(keep_nulls=False).fill_null("").cast(pl.Categorical(pl.Categories.random()))
-    )
-    codes = coded.to_physical().to_numpy().view(np.int32)
-    seen = coded.unique()
-    code = seen.to_physical().to_numpy()
-    english = np.ones(code.max(initial=0) + 1, np.bool_)
+    written, codes = _encode(lists)
+    english = np.full(len(written), "lang" not in posts.columns)
     if "lang" in posts.columns:
-        english[:] = False
         english[codes[np.repeat(_may_be_english(posts["lang"]), lengths)]] = True
+    spellings, tag_of_code = _number_tags(
+        written, _count(codes, len(written)), english, stop_tags, stem
+    )
+    bounds, tags = bounds_of(lengths), tag_of_code[codes]
+    return spellings, _Rows(bounds, tags[: _sort_rows(bounds, tags)])
 
-    stopped = pl.select(normalise_tag(pl.lit(pl.Series(["", *stop_tags])))).to_series()
-    written = (
-        pl.DataFrame({"code": code, "uses": np.bincount(codes)[code], "english": english[code]})
-        .with_columns(spelling=normalise_tag(pl.lit(seen.cast(pl.String))))
-        .filter(~pl.col("spelling").is_in(stopped.implode()))
-        .with_columns(
-            pl.col("uses").sum().over("spelling"), pl.col("english").any().over("spelling")
-        )
-        .sort("uses", "spelling", descending=[True, False])
+
+def _encode(lists: pl.Series) -> tuple[pl.Series, Ids]:
+    """The distinct tags as written, and each list's places in them, end to end."""
+    # Arrow's dictionary is quicker than a Polars categorical on millions of distinct tags.
+    pieces = [
+        chunk.to_arrow(compat_level=pl.CompatLevel.newest()).flatten()
+        for chunk in lists.get_chunks()
+    ]
+    if not any(map(len, pieces)):
+        return pl.Series(dtype=pl.String), np.empty(0, np.int32)
+    coded = pa.chunked_array(pieces).dictionary_encode("encode").combine_chunks()
+    return pl.Series(coded.dictionary).fill_null(""), coded.indices.to_numpy()
+
+
+def _count(codes: Ids, distinct: int) -> Counts:
+    # `np.bincount` would first copy the codes to twice their width.
+    counts = np.zeros(distinct, np.int64)
+    np.add.at(counts, codes, 1)
+    return counts
+
+
+def _number_tags(
+    written: pl.Series, uses: Counts, english: Flags, stop_tags: Collection[str], stem: bool
+) -> tuple[pl.Series, Ids]:
+    """Spellings from the rarest, and the place in them of each tag as written (-1 if stopped)."""
+    stopped = normalise_tag(pl.lit(pl.Series(["", *stop_tags]))).implode()
+    codes, spellings = (
+        pl.DataFrame({"spelling": written})
+        .with_columns(normalise_tag(pl.col("spelling")))
+        .with_row_index()
+        .filter(~pl.col("spelling").is_in(stopped))
+        .sort("spelling")
     )
-    keys = stem_keys(written["spelling"], written["english"]) if stem else written["spelling"]
-    written = written.with_columns(
-        key=keys, own_uses=np.bincount(codes)[written["code"].to_numpy()]
-    )
-    tags = (
-        written.group_by("key")
-        .agg(pl.col("spelling").first(), pl.col("own_uses").sum(), "code")
-        .sort("own_uses", "spelling", descending=[False, True])
-    )
-    numbered = tags.select("code").with_row_index("tag").explode("code")
-    tag_of_code = np.full(len(english), NONE, np.int32)
-    tag_of_code[numbered["code"].to_numpy()] = numbered["tag"].to_numpy()
-    bounds, numbers = bounds_of(lengths), tag_of_code[codes]
-    used = _sort_rows(bounds, numbers)
-    return tags["spelling"].rename("tag"), _Rows(bounds, numbers[:used])
+    code, is_new = codes.to_numpy(), spellings.ne_missing(spellings.shift()).to_numpy()
+    spellings, starts, tag = spellings.filter(is_new), np.flatnonzero(is_new), renumber(is_new)
+    uses = np.add.reduceat(uses[code], starts)
+    if stem:
+        head = commonest_inflections(spellings, uses, np.logical_or.reduceat(english[code], starts))
+        tag, uses = head[tag], np.bincount(head, uses, len(head)).astype(np.int64)
+    rarest_first = np.argsort(-uses, kind="stable")[::-1]
+    number = np.empty(len(uses), np.int32)
+    number[rarest_first] = np.arange(len(uses))
+    tag_of_code = np.full(len(written), NONE, np.int32)
+    tag_of_code[code] = number[tag]
+    return spellings.gather(rarest_first).rename("tag"), tag_of_code
 
 
 def _tag_lists(posts: pl.DataFrame) -> pl.Series:
@@ -186,16 +206,18 @@ def _distinct(rows: _Rows, kept: Ids) -> tuple[Counts, Ids, Ids]:
     of_post = np.full(len(kept), NONE, np.int32)
     blocks, counts = [np.empty(0, np.int32)], [0]
     for length in range(1, kept.max(initial=0) + 1):
-        posts = np.flatnonzero(kept == length)
-        starts = rows.bounds[1:][posts] - length
+        posts = kept == length
+        starts = rows.bounds[1:][posts]
+        starts -= length
         rank = rows.tags[starts]
-        rank = renumber(np.bincount(rank) > 0)[rank]
+        rank = renumber(_count(rank, rank.max(initial=0) + 1) > 0)[rank]
         for place in range(1, length):
             pairs = pl.Series(rank.astype(np.int64) << 32 | rows.tags[starts + place])
             rank = pairs.rank("dense").to_numpy().astype(np.int32) - 1
         example = np.empty(rank.max(initial=NONE) + 1, np.int64)
         example[rank] = starts
-        of_post[posts] = rank + sum(counts)
+        rank += sum(counts)
+        of_post[posts] = rank
         blocks.append(rows.tags[example[:, None] + np.arange(length)].ravel())
         counts.append(len(example))
     return bounds_of(np.repeat(np.arange(len(counts)), counts)), np.concatenate(blocks), of_post
