@@ -1,13 +1,14 @@
 """Recall and its 95% interval, from a tally of on-topic posts caught and missed."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from math import floor, sqrt
+from dataclasses import dataclass, replace
+from math import floor, fsum, sqrt
 from typing import Any
 
 Z = 1.959964
 OUTAGE_DOUBT = 2.0
 """An outage may have been this many times busier, or quieter, than the time around it."""
+_EMPTY_BY_CHANCE = 5
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Recall:
     estimated_caught: float | None = None
     estimated_missed: float | None = None
     sample_weight: float | None = None
+
+    @property
+    def width(self) -> float:
+        """The interval's width; 1 where there is none."""
+        return 1.0 if self.recall_high is None else self.recall_high - (self.recall_low or 0)
 
     def __str__(self) -> str:
         if self.recall is None:
@@ -50,26 +56,25 @@ class Tally:
         return self.missed_by_keywords + self.missed_by_budget + self.missed_in_outages
 
     def as_recall(self) -> Recall:
-        parts = {
-            "estimated_caught": None if self.caught_is_counted else self.caught,
-            "estimated_missed": self.missed,
-            "sample_weight": self.sample_weight,
-        }
+        summable = Recall(
+            estimated_caught=None if self.caught_is_counted else self.caught,
+            estimated_missed=self.missed,
+            sample_weight=self.sample_weight,
+        )
         total = self.caught + self.missed
         if not total:
-            return Recall(note=None, **parts)
+            return replace(summable, note="No post was found to be on topic.")
         seen = total - self.missed_in_outages
         low, high = self._interval_outside_outages()
         recall = self.caught / total
-        return Recall(
-            recall,
-            min(recall, low * seen / (seen + self.missed_in_outages * OUTAGE_DOUBT)),
-            max(recall, high * seen / (seen + self.missed_in_outages / OUTAGE_DOUBT)),
-            self.missed_by_keywords / total,
-            self.missed_by_budget / total,
-            self.missed_in_outages / total,
-            None,
-            **parts,
+        return replace(
+            summable,
+            recall=recall,
+            recall_low=min(recall, low * seen / (seen + self.missed_in_outages * OUTAGE_DOUBT)),
+            recall_high=max(recall, high * seen / (seen + self.missed_in_outages / OUTAGE_DOUBT)),
+            lost_to_keywords=self.missed_by_keywords / total,
+            lost_to_budget=self.missed_by_budget / total,
+            lost_to_outages=self.missed_in_outages / total,
         )
 
     def _interval_outside_outages(self) -> tuple[float, float]:
@@ -105,28 +110,37 @@ def overall_recall(windows: Iterable[Mapping[str, Any]]) -> Recall:
     says how many.
     """
     rows = list(windows)
-    known = [row for row in rows if row["estimated_missed"] is not None]
-    if not known:
+    weights = [row["sample_weight"] for row in rows if row["sample_weight"] is not None]
+    if not weights:
         return Recall(note=rows[-1]["note"] if rows else "No window has been scored yet.")
+    # A quiet window's sample may be empty by chance. A busy one's means that sampling failed.
+    quiet = _EMPTY_BY_CHANCE * sum(weights) / len(weights)
+    known = [
+        row
+        for row in rows
+        if row["estimated_missed"] is not None and (row["sample_weight"] or row["on_topic"] < quiet)
+    ]
     caught = [
         row["on_topic"] if row["estimated_caught"] is None else row["estimated_caught"]
         for row in known
     ]
     totals = [count + row["estimated_missed"] for count, row in zip(caught, known, strict=True)]
 
-    def over_posts(column: str) -> float:
-        return float(sum((row[column] or 0) * n for row, n in zip(known, totals, strict=True)))
+    def over_posts(column: str, otherwise: float = 0) -> float:
+        return fsum((row[column] or otherwise) * n for row, n in zip(known, totals, strict=True))
 
     # A window that was out from end to end is taken to have been an average one.
-    blind = sum(row["estimated_missed"] is None and row["lost_to_outages"] == 1 for row in rows)
-    tally = Tally(
-        sum(caught),
+    blind = sum(row["lost_to_outages"] == 1 and row["estimated_missed"] is None for row in rows)
+    total = fsum(totals)
+    recall = Tally(
+        fsum(caught),
         over_posts("lost_to_keywords"),
         over_posts("lost_to_budget"),
-        over_posts("lost_to_outages") + blind * sum(totals) / len(known),
-        over_posts("sample_weight") / sum(totals) if sum(totals) else 1.0,
+        over_posts("lost_to_outages") + blind * total / len(known),
+        over_posts("sample_weight", max(weights)) / total if total else max(weights),
         all(row["estimated_caught"] is None for row in known),
-    )
-    left_out = len(rows) - len(known) - blind
-    note = f"{left_out:,} of {len(rows):,} windows have no usable sample, and are left out."
-    return Recall(**vars(tally.as_recall()) | {"note": note if left_out else None})
+    ).as_recall()
+    if left_out := len(rows) - len(known) - blind:
+        note = f"{left_out:,} of {len(rows):,} windows have no usable sample, and are left out."
+        return replace(recall, note=note)
+    return recall

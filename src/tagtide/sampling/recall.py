@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
-from math import ceil
+from math import ceil, sqrt
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
+from tagtide.posts import KEY
 from tagtide.sampling.intervals import Recall, Tally, Z
 from tagtide.text import keywords_in
 from tagtide.windows import Window
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
 MARGIN = 0.1
 """The half-width that the advice on sample size aims for."""
 _VAGUE_WIDTH = 0.3
-_WALK_DESIGN_EFFECT = 1.5
+_NEED_EVIDENCE = ("recall", "recall_low", "recall_high", "lost_to_keywords", "lost_to_budget")
+_TOO_MANY_DEVIATIONS = 4
+# Posts on one path share words, so they tell a little less than their weights suggest.
+_WALK_DESIGN_EFFECT = 1.25
 
 
 def estimate_recall(
@@ -41,86 +45,81 @@ def estimate_recall(
     """
     gaps = _merged(outages, observed.window)
     out = sum((gap.length for gap in gaps), timedelta()) / observed.window.length
-    tracked = observed.tracked.filter("on_topic") if observed.tracked.height else observed.tracked
-    if out == 1 and tracked.is_empty():
+    sample, tracked = observed.sample, observed.tracked
+    caught = tracked.filter("on_topic") if tracked.height else tracked
+    if out == 1 and caught.is_empty():
         return Recall(0.0, 0.0, 0.0, 0.0, 0.0, 1.0, "The source was out for the whole window.")
     if out == 1:
         return Recall(note="The whole window is marked as an outage, of unknown extent.")
     if unfiltered:
-        recall = _with_outages(Tally(tracked.height, 0, 0, 0, 1, True), tracked, gaps, out)
-        return _explained(recall.as_recall(), "No post was on topic.")
+        return _with_outages(Tally(caught.height, 0, 0, 0, 1, True), caught, gaps, out).as_recall()
     if not same_source:
         return Recall(note="The sample is of another source, so it cannot show what was missed.")
     if sampler == "biased":
         return Recall(note="A biased sample cannot show what was missed. Use another sampler.")
-
-    sample = observed.sample
+    known_rate = known_rate and sampler == "uniform"
     if languages and sample.height:
         sample = sample.filter(pl.col("lang").is_in(languages).fill_null(True))
     if sample.is_empty():
-        return Recall(note=_advice(observed, tracked.height))
-    tally = _tally(observed, sample, tracked, gaps, sampler, known_rate)
-    tally = _with_outages(tally, tracked, gaps, out)
+        return Recall(note=_advice(sample, 0), estimated_missed=0.0 if known_rate else None)
+
+    tally = _tally(sample, caught, observed.keywords, gaps, known_rate)
+    if sampler != "uniform":
+        tally = replace(tally, sample_weight=tally.sample_weight * _WALK_DESIGN_EFFECT)
+    tally = _with_outages(tally, caught, gaps, out)
     recall = tally.as_recall()
-    if tally.sample_weight == 1 and tally.caught_is_counted:
-        return _explained(recall, "No post was on topic.")
+    if tally.caught_is_counted and tally.sample_weight == 1:
+        return recall
     if not sample["on_topic"].any():
-        recall = replace(recall, recall=None, recall_low=None, recall_high=None)
-        recall = replace(recall, lost_to_keywords=None, lost_to_budget=None)
-    if recall.recall_low is None or (recall.recall_high or 0) - recall.recall_low > _VAGUE_WIDTH:
-        return replace(recall, note=_advice(observed, tally.caught + tally.missed))
+        recall = replace(recall, **dict.fromkeys(_NEED_EVIDENCE))
+    if recall.width > _VAGUE_WIDTH:
+        on_topic = max(tally.caught + tally.missed, caught.height)
+        return replace(recall, note=_advice(sample, on_topic))
     return recall
 
 
-def _explained(recall: Recall, why_missing: str) -> Recall:
-    return replace(recall, note=why_missing) if recall.recall is None else recall
-
-
 def _tally(
-    observed: "Observed",
     sample: pl.DataFrame,
-    tracked: pl.DataFrame,
+    caught: pl.DataFrame,
+    keywords: Sequence[str],
     gaps: Sequence[Window],
-    sampler: str,
     known_rate: bool,
 ) -> Tally:
     """Sort the on-topic sample by its fate, apart from what was missed in outages."""
     weights = sample["weight"].to_numpy().astype(np.float64)
     sample_weight = float((weights**2).sum() / weights.sum())
-    if sampler != "uniform":
-        sample_weight *= _WALK_DESIGN_EFFECT
-    on_topic = sample.filter("on_topic")
-    is_caught = on_topic["id"].is_in(tracked["id"].implode()) if tracked.height else False
-    on_topic = on_topic.with_columns(is_caught=is_caught)
-    missed = on_topic.filter(~pl.col("is_caught") & ~_during(gaps))
-    by_keywords, by_budget = _weight(missed), 0.0
-    if missed.height and observed.keywords:
-        matched = keywords_in(missed, observed.keywords).list.len() > 0
-        by_keywords, by_budget = _weight(missed.filter(~matched)), _weight(missed.filter(matched))
-    caught = _weight(on_topic.filter("is_caught"))
-    if tracked.height and not observed.keywords:
-        # The sample itself was all that was collected.
-        rest = max(caught - tracked.height, 0)
-        return Tally(tracked.height, by_keywords + rest, 0, 0, sample_weight, True)
-    is_counted = (known_rate and sampler == "uniform") or tracked.is_empty()
-    caught = tracked.height if is_counted else caught
-    return Tally(caught, by_keywords, by_budget, 0, sample_weight, is_counted)
+    missed = on_topic = sample.filter("on_topic")
+    if caught.height:
+        key = [name for name in KEY if name in sample.columns and name in caught.columns]
+        missed = on_topic.join(caught.select(key), on=key, how="anti", maintain_order="left")
+    caught_weight = _weight(on_topic) - _weight(missed)
+    missed = missed.filter(~_during(gaps))
+    if not keywords:
+        # Only the sample was collected, if anything was.
+        unseen = _weight(missed) + max(caught_weight - caught.height, 0)
+        return Tally(caught.height, unseen, 0, 0, sample_weight, True)
+    matched = keywords_in(missed, keywords).list.len() > 0
+    lost = _weight(missed.filter(~matched)), _weight(missed.filter(matched))
+    # The weights must also add up to what was caught, or the stated rate is not the true one.
+    doubt = _TOO_MANY_DEVIATIONS * (sqrt(sample_weight * caught.height) + sample_weight)
+    if caught.is_empty() or (known_rate and abs(caught_weight - caught.height) <= doubt):
+        return Tally(caught.height, *lost, 0, sample_weight, True)
+    return Tally(caught_weight, *lost, 0, sample_weight, False)
 
 
-def _with_outages(tally: Tally, tracked: pl.DataFrame, gaps: Sequence[Window], out: float) -> Tally:
+def _with_outages(tally: Tally, caught: pl.DataFrame, gaps: Sequence[Window], out: float) -> Tally:
     """The sample is blind in an outage too, so posts are taken to have come at the usual rate."""
     if not gaps:
         return tally
     caught_inside = 0.0
-    if tracked.height:
-        caught_inside = tally.caught * tracked.filter(_during(gaps)).height / tracked.height
+    if caught.height:
+        caught_inside = tally.caught * caught.filter(_during(gaps)).height / caught.height
     posted_inside = (tally.caught - caught_inside + tally.missed) * out / (1 - out)
     return replace(tally, missed_in_outages=max(posted_inside - caught_inside, 0))
 
 
-def _advice(observed: "Observed", on_topic: float) -> str:
+def _advice(sample: pl.DataFrame, on_topic: float) -> str:
     """Theorem 4.1 at its worst case, a recall of a half, allowing for a finite window."""
-    sample = observed.sample
     needed = (Z / 2 / MARGIN) ** 2
     aim = f"Recall to within {MARGIN * 100:.0f} points needs"
     if sample.is_empty():
