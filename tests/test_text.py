@@ -63,6 +63,11 @@ def test_words_match_whole_and_tags_only_as_tags():
     assert matched(texts, []) == [[]] * 5
 
 
+def test_handles_and_domains_match_whole():
+    texts = ["hi @Acme!", "@acme2 me@acme", "https://shop.acme.com/x", "notacme.com acme com"]
+    assert matched(texts, ["@acme", "acme.com"]) == [["@acme"], [], ["acme.com"], []]
+
+
 def test_matching_agrees_with_sets():
     rng = random.Random(1)
     pool = [f"w{number}" for number in range(12)]

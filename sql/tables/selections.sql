@@ -8,7 +8,8 @@ create table selections (
     budget bigint,
     expected_matches double,
     chosen_for timestamptz not null,
-    detail json not null
+    detail json not null,
+    rules text not null
 );
 
 comment on table selections is 'One row per topic and window: how its keywords were chosen.';
@@ -22,3 +23,4 @@ comment on column selections.budget is 'The most posts that could be tracked; nu
 comment on column selections.expected_matches is 'Distinct posts that the keywords were expected to match.';
 comment on column selections.chosen_for is 'The window that the keywords were chosen for: an earlier one if they were carried over.';
 comment on column selections.detail is 'All that the method predicted, which pacing uses.';
+comment on column selections.rules is 'A fingerprint of the settings and the classifier that chose them. Keywords are kept only while it holds.';

@@ -15,9 +15,13 @@ create table windows (
     lost_to_keywords double,
     lost_to_budget double,
     lost_to_outages double,
+    estimated_caught double,
+    estimated_missed double,
+    sample_weight double,
     true_recall double,
     note text,
-    topic_version integer
+    topic_version integer,
+    evidence text not null
 );
 
 comment on table windows is 'One row per topic and finished window. Recall is relative to the topic''s classifier.';
@@ -37,6 +41,10 @@ comment on column windows.recall_high is 'The upper end of its 95% interval.';
 comment on column windows.lost_to_keywords is 'The share of on-topic posts that matched no keyword.';
 comment on column windows.lost_to_budget is 'The share that matched, but that the budget left out.';
 comment on column windows.lost_to_outages is 'The share posted during outages that were not refilled.';
+comment on column windows.estimated_caught is 'The sample''s estimate of the on-topic posts collected, where its rate is not known exactly; else null.';
+comment on column windows.estimated_missed is 'The estimated number of on-topic posts missed. With `on_topic`, it lets windows be added up.';
+comment on column windows.sample_weight is 'How many posts a sampled one stands for, as it bears on the interval.';
 comment on column windows.true_recall is 'In a replay, the share measured on the whole recording.';
 comment on column windows.note is 'Why recall is missing or vague, and what would mend it.';
 comment on column windows.topic_version is 'The version of the topic''s classifier that judged it.';
+comment on column windows.evidence is 'A fingerprint of the sample and the matches that it was scored on.';

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from tagtide.errors import TagtideError
 from tagtide.files import replacing
@@ -56,6 +56,15 @@ class Workspace:
     def lock(self, name: str) -> FileLock:
         """A lock between processes, which the system frees if its holder is killed."""
         return FileLock(self.state / f"{name}.lock", thread_local=False)
+
+    def is_locked(self, name: str) -> bool:
+        if not (self.state / f"{name}.lock").exists():
+            return False
+        try:
+            with self.lock(name).acquire(timeout=0):
+                return False
+        except Timeout:
+            return True
 
     def settings(self) -> "Settings":
         """Read afresh on each call, so that a change applies from the next window."""

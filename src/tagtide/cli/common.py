@@ -52,7 +52,7 @@ def show_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], output: For
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(map(_csv_cell, columns))
         writer.writerows(map(_csv_cell, row) for row in rows)
-    else:
+    elif columns:
         _print_table(columns, list(rows))
 
 

@@ -73,7 +73,7 @@ class Settings(Section):
     time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
     """The time zone that days follow."""
     retention_days: int | None = Field(None, ge=1)
-    """Erase collected posts after this many days. Unset keeps them."""
+    """Erase every post older than this, imported ones too. Counts and events stay."""
     source: SourceSettings | None = None
     """The source that is tracked; `tagtide source add` writes it."""
     sample_source: SourceSettings | None = None

@@ -79,6 +79,14 @@ class Store:
                 new.execute("commit")
         return True
 
+    def is_free(self) -> bool:
+        """False while another program keeps the file open."""
+        try:
+            with self.write(patience=2):
+                return True
+        except StoreBusy:
+            return False
+
     def query(self, name: str, /, **params: Any) -> "pl.DataFrame":
         """Open, run `sql/queries/NAME.sql`, and close."""
         with self.read() as session:

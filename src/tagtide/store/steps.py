@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
@@ -11,9 +11,11 @@ from pathlib import Path
 
 import polars as pl
 
+from tagtide.store.database import Store
 from tagtide.store.posts import add_posts
 from tagtide.store.session import Session, where
 
+Rows = Mapping[str, pl.DataFrame]
 _COMPUTING_LIBRARIES = ("polars", "numpy", "scipy", "scikit-learn", "pystemmer", "stop-words")
 
 
@@ -69,7 +71,7 @@ class Step:
         )
         return bool(stored) and stored[0][0] == self._row_counts(session)
 
-    def commit(self, session: Session, rows: Mapping[str, pl.DataFrame]) -> None:
+    def commit(self, session: Session, rows: Rows) -> None:
         """Replace the step's rows, adding the scope's columns. New `posts` are added too."""
         if "posts" in rows:
             add_posts(session, rows["posts"])
@@ -88,6 +90,26 @@ class Step:
             counts=[rows[table].height if table in rows else 0 for table in self.tables],
         )
 
+    def bring_up_to_date(
+        self,
+        store: Store,
+        compute: Callable[[], Rows],
+        also: Callable[[Session, Rows], object] | None = None,
+    ) -> bool:
+        """Compute with the database closed and commit, unless done. Says whether it computed.
+
+        `also` makes further changes in the same transaction.
+        """
+        with store.read() as session:
+            if self.is_done(session):
+                return False
+        rows = compute()
+        with store.write() as session:
+            self.commit(session, rows)
+            if also:
+                also(session, rows)
+        return True
+
     def _row_counts(self, session: Session) -> list[int]:
         if not self.tables:
             return []
@@ -95,12 +117,3 @@ class Step:
             f"(select count(*) from {name} where {where(self.scope)})" for name in self.tables
         )
         return list(session.rows(f"select {', '.join(counts)}", **self.scope)[0])
-
-
-def finished_fingerprints(session: Session, steps: Sequence[Step]) -> list[str | None]:
-    """The fingerprint with which each step last finished, if it did."""
-    keys = [step.key for step in steps]
-    found = dict(
-        session.rows("select step, fingerprint from steps where step in $keys", keys=keys or [""])
-    )
-    return [found.get(key) for key in keys]

@@ -1,18 +1,22 @@
 """Local keyword matching, for sources that cannot filter by themselves."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 import polars as pl
 
 from tagtide.text.hashtags import normalise_tag
+from tagtide.text.normalise import normalise
 from tagtide.text.words import UNSPACED, in_parallel, plain, split_plain, words
+
+_ADDRESS = r"^(?:@[a-z0-9_][a-z0-9_.@-]*|[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,})$"
 
 
 def keywords_in(posts: pl.DataFrame, keywords: Sequence[str]) -> pl.Series:
     """For each post, the keywords that it matches, in the order given.
 
-    A keyword is a word, a `#tag`, or several of them, which must all be present in any order.
+    A keyword is a word, `#tag`, `@handle` or `domain.org`, or several, which must all be present.
     Words match whole, except in scripts without spaces, where they match inside a run.
     `posts` needs `text`, and `tags` if a keyword is a tag.
     """
@@ -52,6 +56,8 @@ def _terms(keywords: tuple[str, ...]) -> pl.DataFrame:
             "keyword",
             term=pl.when(is_tag)
             .then(pl.concat_list("#" + normalise_tag(part)))
+            .when(normalise(part).str.contains(_ADDRESS))
+            .then(pl.concat_list(normalise(part)))
             .otherwise(spaced_words.list.concat(plain(part).str.extract_all(unspaced))),
         )
         .explode("term")
@@ -75,4 +81,20 @@ def _present(posts: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
         found.append(likely.select("row", term=substrings))
     if is_tag.any():
         found.append(posts.select("row", term=pl.col("tags").list.eval("#" + pl.element())))
+    if addresses := wanted.filter(wanted.str.contains(_ADDRESS)).to_list():
+        folded = posts.select("row").with_columns(text=in_parallel(posts, normalise(text)))
+        for address in addresses:
+            whole = rf"(?:^|[^a-z0-9_-]){re.escape(address)}(?:$|[^a-z0-9_-])"
+            holders = folded.filter(text.str.contains(whole))
+            found.append(holders.select("row", term=pl.lit([address])))
     return pl.concat(found).explode("term")
+
+
+def in_languages(languages: Sequence[str]) -> pl.Expr:
+    """Whether a post may be in one of the languages. `en` takes in `en-GB`, and none means all."""
+    if not languages:
+        return pl.repeat(True, pl.len())
+    code = pl.col("lang").str.to_lowercase().str.extract("^([a-z]+)")
+    return code.is_in([language.lower().partition("-")[0] for language in languages]).fill_null(
+        True
+    )

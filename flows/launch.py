@@ -1,0 +1,75 @@
+"""Starting one run of a flow from a command or a notebook.
+
+Bad input is refused before Prefect is imported or its server started, so the answer is quick.
+"""
+
+import os
+from datetime import date
+
+import polars as pl
+
+from tagtide.flows.server import prefect_session
+from tagtide.jobs.recordings import open_recording
+from tagtide.jobs.runs import live_run, live_settings, start_replay
+from tagtide.jobs.topics import load_topic, topic_names
+from tagtide.messages import say
+from tagtide.readers import ColumnNames
+from tagtide.settings import Settings
+from tagtide.sources.recording import Recording
+from tagtide.store import LIVE
+from tagtide.workspace import Workspace
+
+
+def replay(
+    workspace: Workspace,
+    recording: str | os.PathLike[str] | Recording,
+    topic: str,
+    *,
+    settings: Settings | None = None,
+    events: bool = True,
+    name: str | None = None,
+    columns: ColumnNames | None = None,
+) -> pl.DataFrame:
+    """Play a recording as if it were live, and return its rows of the `windows` table."""
+    settings = settings or workspace.settings()
+    classifier = load_topic(workspace, topic)
+    if not isinstance(recording, Recording):
+        recording = open_recording(workspace, recording, columns)
+    run = start_replay(workspace, recording, settings, topic, name)
+    with prefect_session(workspace):
+        from tagtide.flows import replay as flows
+
+        flows.replay(workspace, run, classifier, recording, events)
+    with workspace.store.read() as session:
+        return session.frame(
+            "from windows where run = $run and topic = $topic order by window_start",
+            run=run.name,
+            topic=topic,
+        )
+
+
+def run_hourly(workspace: Workspace, window: str | None = None) -> pl.DataFrame:
+    """Collect one window from the workspace's source, and return the latest scored windows."""
+    live_settings(workspace, window)
+    if workspace.store.is_free():
+        live_run(workspace, window)
+    with prefect_session(workspace):
+        from tagtide.flows.hourly import hourly
+
+        since = hourly(str(workspace.root), window)
+    if not workspace.store.is_free():
+        say("Another program holds the database. The posts wait in the inbox for the next run.")
+        return pl.DataFrame()
+    return workspace.store.query(
+        "window_summary", run=LIVE, topics=topic_names(workspace), since=since
+    )
+
+
+def run_daily(workspace: Workspace, day: date | None = None, method: str | None = None) -> None:
+    """Find a day's events, or with no day those of every day that is missing or has changed."""
+    with workspace.store.read():
+        workspace.settings()
+    with prefect_session(workspace):
+        from tagtide.flows.daily import daily
+
+        daily(str(workspace.root), day, method)

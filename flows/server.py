@@ -1,0 +1,172 @@
+"""Finding or starting the Prefect server that records a workspace's runs.
+
+Prefect's own temporary server has no password, and drops the records of a run that ends quickly.
+This module does not import Prefect, so that the server starts while the caller does.
+"""
+
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import httpx
+
+from tagtide.errors import TagtideError
+from tagtide.files import replacing
+from tagtide.serving import Server, running_server
+from tagtide.workspace import Workspace
+
+_START_SECONDS = 180
+_QUIET = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+    # Otherwise each task logs that it finished, which its state already says.
+    "PREFECT_LOGGING_LOGGERS_PREFECT_TASK_RUNS_LEVEL": "WARNING",
+}
+_SERVER = {
+    "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": "",
+    "PREFECT_SERVER_UI_API_URL": "/api",
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+    # One insert for each record cannot keep up with a replay.
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "300",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE": "300",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "0.3",
+}
+_RECORDS_ONLY = {"PREFECT_SERVER_UI_ENABLED": "false"} | {
+    f"PREFECT_SERVER_SERVICES_{service}_ENABLED": "false"
+    for service in ("SCHEDULER", "LATE_RUNS", "TRIGGERS", "EVENT_PERSISTER", "FOREMAN")
+}
+
+
+def password(workspace: Workspace) -> str:
+    """The `user:password` of the workspace's server, made on first use."""
+    path = workspace.state / "password"
+    with workspace.lock("password"):
+        if not path.exists():
+            with replacing(path) as draft:
+                draft.touch(mode=0o600)
+                draft.write_text(f"tagtide:{secrets.token_urlsafe(18)}")
+    return path.read_text()
+
+
+@contextmanager
+def prefect_session(workspace: Workspace, ui_port: int | None = None) -> Iterator[Server]:
+    """Point Prefect at `PREFECT_API_URL`, else at the workspace's `serve`, else at a new server."""
+    with ExitStack() as stack:
+        environment = _QUIET.copy()
+        process = None
+        if url := os.environ.get("PREFECT_API_URL"):
+            server = Server(url, os.environ.get("PREFECT_API_AUTH_STRING"))
+        else:
+            environment["PREFECT_HOME"] = str(workspace.state / "prefect")
+            served = None if ui_port else running_server(workspace)
+            if served:
+                server = Server(served, password(workspace))
+            else:
+                # Two servers must not both create Prefect's tables.
+                starting = stack.enter_context(ExitStack())
+                starting.enter_context(workspace.lock("server-start"))
+                port = _free_port(ui_port or 0)
+                server = Server(f"http://127.0.0.1:{port}/api", password(workspace))
+                process = _start(workspace, server, port, environment, with_ui=bool(ui_port))
+                stack.callback(_stop, process)
+        stack.enter_context(_client_settings(server, environment))
+        _wait_until_up(workspace, server, process)
+        if process:
+            starting.close()
+            stack.callback(_wait_for_records, server)
+        yield server
+
+
+def _free_port(wanted: int) -> int:
+    try:
+        with socket.create_server(("127.0.0.1", wanted)) as probe:
+            return int(probe.getsockname()[1])
+    except OSError:
+        raise TagtideError(f"Port {wanted} is in use. Choose another with --port.") from None
+
+
+def _start(
+    workspace: Workspace, server: Server, port: int, environment: dict[str, str], with_ui: bool
+) -> subprocess.Popen[bytes]:
+    home = workspace.state / "prefect"
+    home.mkdir(exist_ok=True)
+    ui = {"PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui")} if with_ui else _RECORDS_ONLY
+    own = {
+        "PREFECT_SERVER_API_AUTH_STRING": server.auth or "",
+        "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
+    }
+    with (home / "server.log").open("w") as log:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "tagtide.flows.server_process", str(port)],
+            env=os.environ | environment | _SERVER | ui | own,
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            # Ctrl-C must reach the flows first, so that they can report how they ended.
+            start_new_session=True,
+        )
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    process.communicate()
+
+
+@contextmanager
+def _client_settings(server: Server, environment: dict[str, str]) -> Iterator[None]:
+    # Prefect reads its folder and its logging from the environment, once, on import.
+    unset = environment.keys() - os.environ.keys()
+    os.environ.update({name: environment[name] for name in unset})
+    try:
+        from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
+
+        with temporary_settings(
+            {PREFECT_API_URL: server.url, PREFECT_API_AUTH_STRING: server.auth}
+        ):
+            yield
+    finally:
+        for name in unset:
+            del os.environ[name]
+
+
+def _wait_until_up(
+    workspace: Workspace, server: Server, process: subprocess.Popen[bytes] | None
+) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    with server.client() as client:
+        while True:
+            try:
+                client.get("/health")
+                return
+            except httpx.TransportError as error:
+                if process is None:
+                    raise TagtideError(
+                        f"Prefect's server at {server.url} does not answer ({error}). Start it, "
+                        "or unset PREFECT_API_URL and tagtide starts its own."
+                    ) from None
+            if process.poll() is not None or time.monotonic() > deadline:
+                log = workspace.state / "prefect" / "server.log"
+                raise TagtideError(f"Prefect's server did not start. {log} says why.")
+            time.sleep(0.1)
+
+
+def _wait_for_records(server: Server) -> None:
+    """Task runs reach the server's database some time after they end."""
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    APILogWorker.drain_all()
+    EventsWorker.drain_all()
+    ended = {"task_runs": {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}}
+    recorded, before = -1, -2
+    with server.client() as client:
+        while recorded != before:
+            time.sleep(0.5)
+            before, recorded = recorded, client.post("/task_runs/count", json=ended).json()

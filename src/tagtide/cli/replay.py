@@ -1,0 +1,68 @@
+"""`tagtide replay`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tagtide.cli import tracking_options as options
+from tagtide.cli.common import Format, FormatOption, show, workspace_of
+from tagtide.cli.file_options import reads_files
+from tagtide.messages import say
+
+if TYPE_CHECKING:
+    from tagtide.readers import ColumnNames
+
+app = typer.Typer()
+_SHOWN = (
+    "window_start", "sampled", "keywords", "tracked", "on_topic", "recall", "recall_low",
+    "recall_high", "true_recall",
+)  # fmt: skip
+
+
+@app.command()
+@reads_files
+def replay(
+    context: typer.Context,
+    file: Annotated[str, typer.Argument(help="A file of posts with times, a folder or a glob.")],
+    topic: options.TopicOption = None,
+    window: options.WindowOption = None,
+    sample_rate: options.SampleRateOption = None,
+    sampler: options.SamplerOption = None,
+    max_keywords: options.MaxKeywordsOption = None,
+    budget: options.BudgetOption = None,
+    method: options.MethodOption = None,
+    keywords: options.KeywordsFileOption = None,
+    events: Annotated[bool, typer.Option(help="Also find each day's events.")] = True,
+    output: FormatOption = Format.table,
+    *,
+    columns: "ColumnNames",
+) -> None:
+    """Play a file through the hourly and daily steps as if it were live.
+
+    Example: tagtide replay posts.csv --topic floods --window 1d --max-keywords 20 --budget 500
+    """
+    from tagtide.flows import launch
+    from tagtide.jobs.topics import sole_topic
+    from tagtide.sampling import overall_recall
+
+    workspace = workspace_of(context)
+    topic = topic or sole_topic(workspace)
+    settings = options.with_options(
+        workspace.settings(),
+        topic,
+        window=window,
+        sample_rate=sample_rate,
+        sampler=sampler,
+        max_keywords=max_keywords,
+        budget=budget,
+        method=method,
+        keywords=keywords,
+    )
+    windows = launch.replay(
+        workspace, file, topic, settings=settings, events=events, columns=columns
+    )
+    show(windows.select(_SHOWN), output)
+    if empty := windows.filter(sampled=0, tracked=0).height:
+        say(f"{empty:,} of {windows.height:,} windows were empty: no post was sampled or tracked.")
+    say(f"Recall, relative to the classifier: {overall_recall(windows.to_dicts())}")
+    say(f"Stored as run {windows['run'][0]}. Next: `tagtide keywords`, `events` or `report`.")

@@ -1,0 +1,21 @@
+"""Opening a file as a source."""
+
+import os
+from pathlib import Path
+
+from tagtide.messages import say
+from tagtide.readers import ColumnNames, read_posts
+from tagtide.sources.recording import Recording
+from tagtide.store.posts import without_erased
+from tagtide.workspace import Workspace
+
+
+def open_recording(
+    workspace: Workspace, path: str | os.PathLike[str], columns: ColumnNames | None = None
+) -> Recording:
+    """The file's posts, but for those that the workspace was told to forget."""
+    reading = read_posts(Path(path), columns=columns, need=("text", "created_at"))
+    say(str(reading.report))
+    with workspace.store.read() as session:
+        posts = without_erased(session, reading.posts)
+    return Recording(posts, Path(path).name)

@@ -1,0 +1,45 @@
+"""Ad-hoc queries and the ready-made analyses."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from tagtide.errors import TagtideError
+from tagtide.workspace import Workspace
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_PATIENCE_SECONDS = 10
+
+
+def analyses() -> dict[str, str]:
+    """The SQL of each ready-made analysis, by name. Its first line describes it."""
+    paths = sorted(files("tagtide.sql").joinpath("analyses").iterdir(), key=str)
+    return {p.name[:-4]: p.read_text(encoding="utf-8") for p in paths if p.name.endswith(".sql")}
+
+
+@contextmanager
+def result_of(workspace: Workspace, query: str) -> Iterator[duckdb.DuckDBPyRelation | None]:
+    """The store is open, read-only, for the length of the block."""
+    with workspace.store.read(_PATIENCE_SECONDS) as session:
+        try:
+            yield session.connection.sql(analyses().get(query.strip(" ;\n"), query))
+        except duckdb.Error as error:
+            hint = (
+                "Queries cannot change the store; `tagtide forget` removes posts."
+                if "read-only" in str(error)
+                else "`tagtide sql --list` shows the tables and the ready-made analyses."
+            )
+            raise TagtideError(f"{error}\n{hint}") from None
+
+
+def sql(workspace: Workspace, query: str) -> "pl.DataFrame":
+    """The result of a DuckDB query, or of the ready-made analysis of that name."""
+    import polars as pl
+
+    with result_of(workspace, query) as result:
+        return pl.DataFrame() if result is None else result.pl()
