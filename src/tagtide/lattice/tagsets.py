@@ -79,6 +79,8 @@ def count_tagsets(
     """
     if not 1 <= max_tags <= _MOST_TAGS_ALLOWED:
         raise TagtideError(f"max_tags must be from 1 to {_MOST_TAGS_ALLOWED}, not {max_tags}.")
+    if isinstance(stop_tags, str):
+        raise TagtideError("stop_tags must be a list of tags, not one string.")
     spellings, rows = _clean(posts, stop_tags, stem)
     lengths = np.subtract(rows.bounds[1:], rows.bounds[:-1], dtype=np.int32)
     kept = np.minimum(lengths, max_tags)
@@ -166,8 +168,9 @@ def _tag_lists(posts: pl.DataFrame) -> pl.Series:
     if "tags" not in posts.columns:
         raise TagtideError(f"The posts have no `tags` column, only: {', '.join(posts.columns)}.")
     tags = posts["tags"]
-    if not isinstance(tags.dtype, pl.List | pl.Array | pl.Null):
-        raise TagtideError(f"The `tags` column holds {tags.dtype}. Make it a list for each post.")
+    kind = tags.dtype
+    if kind != pl.Null and (not isinstance(kind, pl.List | pl.Array) or kind.inner.is_nested()):
+        raise TagtideError(f"The `tags` column holds {kind}. Make it a list of tags for each post.")
     return tags.cast(pl.List(pl.String))
 
 
