@@ -46,6 +46,11 @@ KeywordsFileOption = Annotated[
 ]
 
 
+def listed(values: list[str] | None) -> list[str]:
+    """The items of an option that may be repeated, or given as A,B,C."""
+    return [item.strip() for value in values or () for item in value.split(",") if item.strip()]
+
+
 def read_keywords(path: Path) -> tuple[str, ...]:
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()

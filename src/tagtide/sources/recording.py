@@ -17,13 +17,18 @@ MAX_WINDOWS = 100_000
 class Recording:
     def __init__(self, posts: pl.DataFrame, name: str = "recording") -> None:
         self.name = name
-        self._posts = posts.drop_nulls("created_at").sort("created_at", "source", "id")
-        if self._posts.is_empty():
+        self.posts = posts.drop_nulls("created_at").sort("created_at", "source", "id")
+        if self.posts.is_empty():
             raise TagtideError(f"{name} has no post with a time, so there is nothing to replay.")
         self._indexed: tuple[Window, pl.DataFrame] | None = None
 
+    @property
+    def span(self) -> Window:
+        first, last = self.posts["created_at"].gather([0, -1])
+        return Window(first, last + timedelta(microseconds=1))
+
     def windows(self, length: timedelta) -> Iterator[Window]:
-        first, last = self._posts["created_at"].gather([0, -1])
+        first, last = self.posts["created_at"].gather([0, -1])
         if (last - first) / length > MAX_WINDOWS:
             raise TagtideError(
                 f"{self.name} runs from {first:%Y-%m-%d} to {last:%Y-%m-%d}, which is more than "
@@ -56,9 +61,9 @@ class Recording:
 
     def everything(self, window: Window) -> pl.DataFrame:
         """What no live service would show. It serves to score a replay, never to steer one."""
-        edges = pl.Series([window.start, window.end], dtype=self._posts["created_at"].dtype)
-        start, end = self._posts["created_at"].search_sorted(edges, side="left")
-        return self._posts.slice(start, end - start)
+        edges = pl.Series([window.start, window.end], dtype=self.posts["created_at"].dtype)
+        start, end = self.posts["created_at"].search_sorted(edges, side="left")
+        return self.posts.slice(start, end - start)
 
     def fingerprint(self, window: Window) -> tuple[int, int]:
         """Changes when the window's posts do, and not when the rest of the file does."""

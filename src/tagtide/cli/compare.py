@@ -1,0 +1,130 @@
+"""`tagtide compare`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
+
+import typer
+
+from tagtide.cli import tracking_options as options
+from tagtide.cli.common import Format, FormatOption, show, workspace_of
+from tagtide.cli.file_options import reads_files
+from tagtide.errors import TagtideError
+from tagtide.messages import say
+from tagtide.windows import format_duration, parse_duration
+
+if TYPE_CHECKING:
+    from tagtide.comparison import Advice, Sweep
+    from tagtide.readers import ColumnNames
+
+app = typer.Typer()
+_CHART_ENDINGS = (".svg", ".png", ".pdf", ".html")
+
+
+def _advising(*flags: str, text: str, **checks: Any) -> Any:
+    return typer.Option(*flags, help=text, rich_help_panel="Recommending", **checks)
+
+
+@app.command()
+@reads_files
+def compare(
+    context: typer.Context,
+    file: Annotated[str, typer.Argument(help="A file of posts with times, a folder or a glob.")],
+    topic: options.TopicOption = None,
+    window: options.WindowOption = None,
+    sample_rate: options.SampleRateOption = None,
+    sampler: options.SamplerOption = None,
+    max_keywords: options.MaxKeywordsOption = None,
+    budget: options.BudgetOption = None,
+    keywords: options.KeywordsFileOption = None,
+    method: Annotated[
+        list[str] | None, typer.Option(help="Compare only these methods, such as auto,atm.")
+    ] = None,
+    sweep: Annotated[
+        Literal["max-keywords", "budget", "sample-rate", "window"] | None,
+        typer.Option(help="Compare at several values of this setting."),
+    ] = None,
+    values: Annotated[
+        str | None, typer.Option(help="The values to sweep, such as 5,20,100.")
+    ] = None,
+    chart: Annotated[
+        Path | None,
+        typer.Option(help="Draw the result: .svg, .png, .pdf or .html.", dir_okay=False),
+    ] = None,
+    price: Annotated[
+        float | None, typer.Option(help="Dollars for a post. Default: X's price.", min=0, max=10)
+    ] = None,
+    recommend: Annotated[
+        bool, _advising("--recommend", text="Find a window length and a split of the budget.")
+    ] = False,
+    dollars: Annotated[float | None, _advising(text="Money for each period.", min=0.01)] = None,
+    posts: Annotated[int | None, _advising(text="Or posts for each period.", min=1)] = None,
+    period: Annotated[str, _advising(text="The time that they must last.")] = "30d",
+    output: FormatOption = Format.table,
+    *,
+    columns: "ColumnNames",
+) -> None:
+    """Try every keyword method on a file, where the true coverage is known.
+
+    Example: tagtide compare posts.csv --topic floods --window 1d --max-keywords 20 --budget 500
+    """
+    recommend = recommend or bool(dollars or posts)
+    names = options.listed(method)
+    parse_duration(period)
+    if chart and chart.suffix.lower() not in _CHART_ENDINGS:
+        raise TagtideError(f"--chart needs a file that ends in {', '.join(_CHART_ENDINGS)}.")
+    if values and not sweep:
+        raise TagtideError("--values needs --sweep, to say which setting they are for.")
+    if recommend and (sweep or len(names) > 1):
+        raise TagtideError("--recommend tries its own settings, with one method and no --sweep.")
+
+    from tagtide.jobs.compare import Comparison
+    from tagtide.jobs.topics import sole_topic
+
+    workspace = workspace_of(context)
+    topic = topic or sole_topic(workspace)
+    settings = options.with_options(
+        workspace.settings(),
+        topic,
+        window=window,
+        sample_rate=sample_rate,
+        sampler=sampler,
+        max_keywords=max_keywords,
+        budget=budget,
+        method=names[0] if recommend and names else None,
+        keywords=keywords,
+    )
+    comparison = Comparison(workspace, file, topic, settings, columns=columns, price=price)
+    advice = None
+    if recommend:
+        advice = comparison.recommend(posts=posts, dollars=dollars, period=period)
+        results = advice.tried
+    elif sweep:
+        setting = cast("Sweep", sweep.replace("-", "_"))
+        results = comparison.sweep(setting, options.listed([values or ""]), names)
+    else:
+        results = comparison.methods(names)
+    show(results, output)
+    say(f"Coverage is relative to the classifier. Cost is at ${comparison.post_price:g} a post.")
+    if advice:
+        say(_in_words(advice, topic))
+    else:
+        say("`hindsight` chose its keywords after seeing each window: a ceiling, not an option.")
+    if chart:
+        from tagtide.comparison.charts import save_chart
+
+        save_chart(results, chart)
+        say(f"Drew {chart}")
+
+
+def _in_words(advice: "Advice", topic: str) -> str:
+    setup, window = advice.setup, format_duration(advice.setup.window)
+    share = advice.sample_posts / (advice.sample_posts + (setup.budget or 0))
+    low, high = advice.usual_range
+    return (
+        f"Recommended: windows of {window}, with {share:.0%} of the posts for sampling: about "
+        f"{advice.sample_posts:,} sampled and up to {setup.budget:,} tracked in each.\n"
+        f"Expect a recall of about {advice.recall:.0%}, and {low:.0%} to {high:.0%} in four "
+        f"windows out of five. A window's own estimate will be good to about ±{advice.margin:.0%}.\n"
+        f"Settings: window = {window}, sampling.rate = {setup.sample_rate:g}, "
+        f"sampling.max_posts = {advice.sample_posts}, topics.{topic}.budget = {setup.budget}"
+    )
