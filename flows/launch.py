@@ -3,6 +3,7 @@
 Bad input is refused before Prefect is imported or its server started, so the answer is quick.
 """
 
+import asyncio
 import os
 from datetime import date
 
@@ -14,6 +15,7 @@ from tagtide.jobs.runs import live_run, live_settings, start_replay
 from tagtide.jobs.topics import load_topic, topic_names
 from tagtide.messages import say
 from tagtide.readers import ColumnNames
+from tagtide.serving import announce_server, sole_server
 from tagtide.settings import Settings
 from tagtide.sources.recording import Recording
 from tagtide.store import LIVE
@@ -73,3 +75,17 @@ def run_daily(workspace: Workspace, day: date | None = None, method: str | None 
         from tagtide.flows.daily import daily
 
         daily(str(workspace.root), day, method)
+
+
+def serve(workspace: Workspace, port: int = 4200) -> None:
+    """Run Prefect's server and both schedules until SIGINT or SIGTERM."""
+    workspace.settings()
+    workspace.create()
+    with sole_server(workspace), prefect_session(workspace, ui_port=port) as server:
+        from tagtide.flows.serve import serve_schedules
+
+        announce_server(workspace, server.url)
+        ready = f"Prefect's UI: {server.url.rstrip('/').removesuffix('/api')}"
+        if "PREFECT_API_URL" not in os.environ:
+            ready += f"\nIts password is the line in {workspace.state / 'password'}"
+        asyncio.run(serve_schedules(workspace, ready))

@@ -5,7 +5,6 @@ This module does not import Prefect, so that the server starts while the caller 
 """
 
 import os
-import secrets
 import socket
 import subprocess
 import sys
@@ -16,8 +15,8 @@ from contextlib import ExitStack, contextmanager
 import httpx
 
 from tagtide.errors import TagtideError
-from tagtide.files import replacing
-from tagtide.serving import Server, running_server
+from tagtide.messages import progress
+from tagtide.serving import Server, password, running_server
 from tagtide.workspace import Workspace
 
 _START_SECONDS = 180
@@ -45,21 +44,11 @@ _RECORDS_ONLY = {"PREFECT_SERVER_UI_ENABLED": "false"} | {
 }
 
 
-def password(workspace: Workspace) -> str:
-    """The `user:password` of the workspace's server, made on first use."""
-    path = workspace.state / "password"
-    with workspace.lock("password"):
-        if not path.exists():
-            with replacing(path) as draft:
-                draft.touch(mode=0o600)
-                draft.write_text(f"tagtide:{secrets.token_urlsafe(18)}")
-    return path.read_text()
-
-
 @contextmanager
 def prefect_session(workspace: Workspace, ui_port: int | None = None) -> Iterator[Server]:
     """Point Prefect at `PREFECT_API_URL`, else at the workspace's `serve`, else at a new server."""
     with ExitStack() as stack:
+        starting = stack.enter_context(ExitStack())
         environment = _QUIET.copy()
         process = None
         if url := os.environ.get("PREFECT_API_URL"):
@@ -71,16 +60,16 @@ def prefect_session(workspace: Workspace, ui_port: int | None = None) -> Iterato
                 server = Server(served, password(workspace))
             else:
                 # Two servers must not both create Prefect's tables.
-                starting = stack.enter_context(ExitStack())
                 starting.enter_context(workspace.lock("server-start"))
                 port = _free_port(ui_port or 0)
                 server = Server(f"http://127.0.0.1:{port}/api", password(workspace))
                 process = _start(workspace, server, port, environment, with_ui=bool(ui_port))
                 stack.callback(_stop, process)
-        stack.enter_context(_client_settings(server, environment))
-        _wait_until_up(workspace, server, process)
+        with progress("Starting Prefect"):
+            stack.enter_context(_client_settings(server, environment))
+            _wait_until_up(workspace, server, process)
+        starting.close()
         if process:
-            starting.close()
             stack.callback(_wait_for_records, server)
         yield server
 

@@ -1,5 +1,6 @@
 """Whether `tagtide serve` is running on a workspace, and where."""
 
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from filelock import Timeout
 
 from tagtide.errors import TagtideError
+from tagtide.files import replacing
 from tagtide.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -30,6 +32,41 @@ class Server(NamedTuple):
             timeout=60,
             trust_env=not is_local,
         )
+
+    def next_runs(self, workspace: Workspace) -> str:
+        """When each of the workspace's deployments runs next."""
+        import httpx
+
+        said = []
+        try:
+            with self.client() as api:
+                for deployment in api.post("/deployments/filter").raise_for_status().json():
+                    if deployment["parameters"].get("workspace") != str(workspace.root):
+                        continue
+                    wanted = {
+                        "deployments": {"id": {"any_": [deployment["id"]]}},
+                        "flow_runs": {"state": {"type": {"any_": ["SCHEDULED"]}}},
+                        "sort": "EXPECTED_START_TIME_ASC",
+                        "limit": 1,
+                    }
+                    runs = api.post("/flow_runs/filter", json=wanted).raise_for_status().json()
+                    due = runs and runs[0]["expected_start_time"][:16].replace("T", " ") + " UTC"
+                    idle = "paused" if deployment["paused"] else "not scheduled"
+                    said.append(f"{deployment['name']} {due or idle}")
+        except httpx.HTTPError:
+            return f"unknown: Prefect's server at {self.url} does not answer"
+        return ", ".join(said) or "none are deployed"
+
+
+def password(workspace: Workspace) -> str:
+    """The `user:password` of the workspace's server, made on first use."""
+    path = workspace.state / "password"
+    with workspace.lock("password"):
+        if not path.exists():
+            with replacing(path) as draft:
+                draft.touch(mode=0o600)
+                draft.write_text(f"tagtide:{secrets.token_urlsafe(18)}")
+    return path.read_text()
 
 
 @contextmanager

@@ -30,6 +30,14 @@ def format_duration(length: timedelta) -> str:
     return f"{seconds // _UNIT_SECONDS[unit]}{unit}"
 
 
+def rough_duration(length: timedelta) -> str:
+    """A length as a person would say it, such as `3 h`."""
+    seconds = length.total_seconds()
+    names = {"d": "days", "h": "h", "m": "min"}
+    unit = next((unit for unit in names if seconds >= 2 * _UNIT_SECONDS[unit]), "s")
+    return f"{seconds / _UNIT_SECONDS[unit]:.0f} {names.get(unit, unit)}"
+
+
 @dataclass(frozen=True, order=True)
 class Window:
     """The times from `start` up to, but not including, `end`."""

@@ -35,6 +35,11 @@ class Session:
         """Run the statement in `sql/queries/NAME.sql`."""
         return self.rows(query_text(name), **params)
 
+    def records(self, name: str, /, **params: Any) -> list[dict[str, Any]]:
+        """The rows of `sql/queries/NAME.sql` by column name, for commands too quick for Polars."""
+        result = self.connection.sql(query_text(name), params=params)
+        return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
+
     def frame(self, sql: str, /, **params: Any) -> "pl.DataFrame":
         """The result of a query as a frame."""
         result: pl.DataFrame = self._run(
