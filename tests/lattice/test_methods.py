@@ -114,7 +114,7 @@ def test_a_minimum_above_the_total_leaves_only_the_rest():
     found = partition(lattice_of({"a": 4, "ab": 2, "c": 1}), "amsp", min_size=10**30)
     assert found.partitions.is_empty()
     assert found.parts.select("rank", "size", "is_rest").rows() == [(None, 7, True)]
-    assert "the most is 6" in found.notes[0]
+    assert "Lower the minimum size" in found.notes[0]
 
 
 @pytest.mark.parametrize("method", TOP_METHODS)

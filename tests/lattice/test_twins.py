@@ -43,8 +43,13 @@ def weights_of(found, gain):
 @pytest.mark.parametrize("seed", range(30))
 def test_amsp_makes_as_many_parts_as_its_twin_in_the_same_edge_order(seed):
     lattice, graph = medium(seed)
-    deepest_first = sorted(graph.edges, key=lambda edge: -edge[1])
-    order = sorted(deepest_first, key=lambda edge: lattice.prefix[edge[1]] != edge[0])
+    rank = lattice.spellings.to_list().index
+
+    def turn(edge):
+        parent, child = (sorted(graph.tags[node], key=rank) for node in edge)
+        return (2, edge[1]) if parent == child[:-1] else (parent != child[1:], -edge[1])
+
+    order = sorted(graph.edges, key=turn)
     for least in (3, 10, 25):
         assert amsp(lattice, least).partitions.height == len(twins.amsp(graph, least, order))
 

@@ -3,11 +3,16 @@
 import math
 from numbers import Integral
 
+import numpy as np
+
 from tagtide.errors import TagtideError
-from tagtide.lattice.build import Lattice
+from tagtide.lattice.arrays import ids_where
+from tagtide.lattice.build import Lattice, edges_among
+from tagtide.lattice.unions import spanning_forest
 
 RANKING_ALPHA = 0.25
 _MOST_PARTS = 100
+_NEAR_PEAK = 0.95
 
 
 def at_least_one(name: str, value: float) -> int:
@@ -28,7 +33,23 @@ def default_parts(lattice: Lattice) -> int:
 
 
 def default_min_node_size(lattice: Lattice) -> int:
-    return max(round(math.sqrt(lattice.posts) / 20), 2)
+    """The smallest node size that can be linked before the subjects run together.
+
+    As smaller nodes are linked, the entropy of the top components' shares of the posts rises,
+    because they cover more, and then falls, because they merge. This stops 5% past the peak.
+    """
+    top, sizes = default_parts(lattice), np.sort(lattice.sizes[lattice.node_of_tagset])
+    size = chosen = int(sizes[-top]) if len(sizes) else 1
+    peak = 0.0
+    while size:
+        nodes = ids_where(lattice.sizes >= size)
+        component, _, _ = spanning_forest(len(nodes), *edges_among(lattice, nodes))
+        shares = np.sort(np.bincount(component, lattice.sizes[nodes]))[-top:] / lattice.posts
+        entropy = -(shares * np.log(shares)).sum()
+        if entropy < _NEAR_PEAK * peak:
+            break
+        peak, chosen, size = max(peak, entropy), size, size * 3 // 4
+    return chosen
 
 
 def parts_possible(lattice: Lattice, wanted: int) -> tuple[int, tuple[str, ...]]:

@@ -1,89 +1,99 @@
 """The kernels that join nodes into groups.
 
-They share one disjoint-set array, `link`: a member holds a node nearer to its group's root, and
-a root holds -1 minus the group's posts.
+They share one disjoint-set array, `link`. A member holds a lower node of its group, and the
+group's root holds `_ROOT` plus its posts. Nodes are unsigned, which spares numba a test for a
+negative index on every step and halves the time.
 """
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from tagtide.lattice.arrays import NONE, Counts, Flags, Ids
 
+Links = NDArray[np.uint32]
+
 _NODE_BITS = 31
+_ROOT = 1 << _NODE_BITS
 
 
 @numba.njit(cache=True, nogil=True)
-def _root(link: Ids, node: int) -> int:
-    while link[node] >= 0:
-        if link[link[node]] >= 0:
-            link[node] = link[link[node]]
-        node = link[node]
-    return node
+def _root(link: Links, start: np.uint32) -> np.uint32:
+    root = start
+    while link[root] < _ROOT:
+        root = link[root]
+    while start != root:
+        link[start], start = root, link[start]
+    return root
 
 
 @numba.njit(cache=True, nogil=True)
-def _number_groups(link: Ids) -> int:
-    """Replace each link by its group's number, given that links lead to lower nodes."""
+def _number_groups(link: Links, full: int) -> int:
+    """Replace each link by its group's number, or by -1 if the root holds less than `full`."""
     groups = 0
     for node in range(len(link)):
-        if link[node] < 0:
-            link[node] = groups
-            groups += 1
-        else:
-            link[node] = link[link[node]]
+        held = link[node]
+        inherited = link[min(held, np.uint32(node))]
+        link[node] = inherited if held < _ROOT else groups if held >= full else NONE
+        groups += held >= full
     return groups
 
 
-@numba.njit(cache=True, nogil=True)
 def spanning_forest(nodes: int, ends: Ids, other_ends: Ids) -> tuple[Ids, int, Flags]:
     """Each node's component, their count, and the edges that, taken in order, close no cycle."""
-    link = np.empty(nodes, np.int32)
-    link[:] = NONE
-    kept = np.empty(len(ends), np.bool_)
+    link, kept = np.full(nodes, _ROOT, np.uint32), np.empty(len(ends), np.bool_)
+    components = _join(link, ends, other_ends, kept)
+    return link.view(np.int32), components, kept
+
+
+@numba.njit(cache=True, nogil=True)
+def _join(link: Links, ends: Ids, other_ends: Ids, kept: Flags) -> int:
     for edge in range(len(ends)):
-        one, other = _root(link, np.int64(ends[edge])), _root(link, np.int64(other_ends[edge]))
+        one, other = _root(link, np.uint32(ends[edge])), _root(link, np.uint32(other_ends[edge]))
         kept[edge] = one != other
         if one != other:
             link[max(one, other)] = min(one, other)
-    return link, _number_groups(link), kept
+    return _number_groups(link, _ROOT)
 
 
 @numba.njit(cache=True, nogil=True)
 def merge_light_trees(
-    sizes: Counts, prefix: Ids, bounds: Counts, parents: Ids, least: int, link: Ids, best: Counts
+    sizes: Counts, bounds: Counts, parents: Ids, singles: int, least: int, link: Links, best: Counts
 ) -> int:
-    """Lines 1 to 10 of Algorithm 1. Leaves each node's tree in `link`, and returns their count.
+    """Lines 1 to 10 of Algorithm 1. Returns the count of full trees, numbered in `link`.
 
-    `best`, all zeros at first, holds each small tree's best link to a tree of `least` posts.
+    Small trees merge with each other before any joins a full one, which wastes the fewest posts.
+    Edges are taken in three rounds: those that drop a node's rarest tag, those that drop a
+    middle one, and those that drop its commonest. So most trees grow around one tag.
+
+    `best`, all zeros at first, holds each small tree's strongest edge to a full tree.
     """
-    small = -1 - least
-    for node in range(len(sizes)):
-        link[node] = -1 - sizes[node]
-    # Tagsets that share their rarest tags are the most alike, so prefix edges go first.
-    for node in range(len(sizes) - 1, -1, -1):
-        shorter = prefix[node]
-        if shorter != NONE and link[node] > small and link[shorter] > small:
-            link[shorter] += link[node] + 1
-            link[node] = shorter
-    for node in range(len(sizes) - 1, -1, -1):
-        one = _root(link, node)
-        for edge in range(bounds[node], bounds[node + 1]):
-            parent = np.int64(parents[edge])
-            other = _root(link, parent)
-            if one == other or max(link[one], link[other]) <= small:
-                continue
-            if min(link[one], link[other]) > small:
-                one, other = min(one, other), max(one, other)
-                link[one] += link[other] + 1
-                link[other] = one
-                best[one] = max(best[one], best[other])
-            else:
-                needy, full = (one, other) if link[one] > small else (other, one)
-                strength = (sizes[full] < least) << _NODE_BITS | min(sizes[node], least) + 1
-                best[needy] = max(best[needy], strength << _NODE_BITS | full)
-    for node in range(len(sizes)):
-        if small < link[node] < 0 and best[node]:
-            full = _root(link, best[node] & (1 << _NODE_BITS) - 1)
-            link[min(node, full)] = small
-            link[max(node, full)] = min(node, full)
-    return _number_groups(link)
+    nodes, full, heavy = len(sizes), _ROOT + least, _ROOT + least + 1
+    for node in range(nodes):
+        link[node] = heavy if sizes[node] >= least else _ROOT + sizes[node]
+    for round_ in range(3):
+        for step in range(singles, nodes):
+            node = np.uint32(step if round_ == 2 else nodes - 1 + singles - step)
+            first, last = bounds[node], bounds[node + np.uint32(1)] - 1
+            start = last if round_ == 0 else first + (round_ == 1)
+            for edge in range(start, last if round_ == 1 else start + 1):
+                one, other = _root(link, node), _root(link, np.uint32(parents[np.uint64(edge)]))
+                needy, fuller = (one, other) if link[one] < link[other] else (other, one)
+                if one == other or link[needy] >= full:
+                    continue
+                if link[fuller] < full:
+                    one, other = min(one, other), max(one, other)
+                    link[one] = min(np.int64(link[one]) + link[other] - _ROOT, full)
+                    link[other] = one
+                    if best[other]:
+                        best[one] = max(best[one], best[other])
+                else:
+                    # A heavy node is the last resort, as in line 9.
+                    strength = (link[fuller] == full) << _NODE_BITS | sizes[node] + 1
+                    best[needy] = max(best[needy], strength << _NODE_BITS | fuller)
+    for node in range(nodes):
+        if _ROOT <= link[node] < full and best[node]:
+            host = _root(link, np.uint32(best[node] & _ROOT - 1))
+            link[min(node, host)] = full
+            link[max(node, host)] = min(node, host)
+    return _number_groups(link, full)

@@ -52,7 +52,7 @@ def coverage_gains(lattice: Lattice, alpha: float) -> Gains:
 def alpha_for(lattice: Lattice, min_node_size: int) -> float:
     """The alpha at which nodes of this size gain and smaller ones lose, by equal margins."""
     posts = max(lattice.posts, 1)
-    return posts / (posts + (min_node_size - 0.5) * max(lattice.nodes, 1))
+    return posts / (posts + (min(min_node_size, posts + 1) - 0.5) * max(lattice.nodes, 1))
 
 
 def _check_alpha(alpha: float) -> None:
