@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain
 
 import polars as pl
 
@@ -60,18 +61,18 @@ def _sources_in(workspace: Workspace) -> list[str]:
 
 
 def _gathered(batches: Iterator[Batch]) -> Iterator[Batch]:
-    """Batches large enough to be worth a transaction."""
-    waiting: list[Batch] = []
-    rows = size = 0.0
-    for batch in batches:
-        waiting.append(batch)
-        rows += batch.posts.height + batch.notices.height
-        size += batch.posts.estimated_size()
-        if rows >= _ROWS_A_COMMIT or size >= _BYTES_A_COMMIT:
-            yield Batch.joined(waiting)
-            waiting, rows, size = [], 0, 0
-    if waiting:
-        yield Batch.joined(waiting)
+    """Batches of the size that is best for a transaction."""
+    waiting = next(batches)
+    for batch in chain(batches, [None]):
+        while (
+            waiting.posts.height >= _ROWS_A_COMMIT
+            or waiting.notices.height >= _NOTICES_A_COMMIT
+            or waiting.posts.estimated_size() >= _BYTES_A_COMMIT
+        ):
+            yield Batch(waiting.posts.head(_ROWS_A_COMMIT), waiting.notices)
+            waiting = Batch(waiting.posts.slice(_ROWS_A_COMMIT), waiting.notices.clear())
+        waiting = Batch.joined([waiting, batch]) if batch else waiting
+    yield waiting
 
 
 class _Importer:

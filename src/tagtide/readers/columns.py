@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tagtide.errors import TagtideError
 from tagtide.posts import POST
@@ -44,6 +45,7 @@ class NoPosts(TagtideError):
     """A file that is not one of posts. In a folder, it is passed over."""
 
 
+@lru_cache(maxsize=4096)
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold()).removesuffix("utc") or name
 

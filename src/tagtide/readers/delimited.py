@@ -1,19 +1,23 @@
 """CSV, TSV and their kin.
 
-A parser alone lets one stray quote swallow the rows after it. So a pattern first checks that the
-records are whole, and each line that is not costs only itself.
+A parser alone lets one stray quote swallow the rows after it. So text whose quotes or widths are
+irregular is first split into sound records and bad lines, and each bad line costs only itself.
 """
 
+import codecs
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from tagtide.readers.blocks import UNDECODABLE, whole_lines, wrong_encoding
+from tagtide.readers.blocks import not_utf8, opening, whole_lines
 from tagtide.readers.columns import TITLE_ROWS, NoPosts, Wanted
 from tagtide.readers.unpacking import File
 
@@ -24,12 +28,11 @@ _LONGEST_ROW = 2**20
 _QUOTED = r'"(?:[^"]|"")*"'
 
 
-def read_delimited(file: File, blocks: Iterator[str], wanted: Wanted) -> Iterator[pl.DataFrame]:
+def read_delimited(file: File, blocks: Iterator[bytes], wanted: Wanted) -> Iterator[pl.DataFrame]:
     """Batches of `line`, `kind` (null unless the row is bad) and a column for each role."""
     pieces = whole_lines(blocks, file.name)
-    head = next(pieces, "")
-    _check_encoding(head, 1, file, wanted)
-    separator, header_lines, names = _header(head, wanted)
+    head = next(pieces)
+    separator, header_lines, names = _header(opening(head), wanted)
     # Examples are often just a list, with one post a line.
     is_list = file.is_named and file.unpacked_name.suffix == ".txt" and wanted.need == ("text",)
     if is_list and not wanted.found_in(names):
@@ -38,15 +41,15 @@ def read_delimited(file: File, blocks: Iterator[str], wanted: Wanted) -> Iterato
         raise NoPosts(f"{file.name} has over {_MOST_COLUMNS:,} columns. Save it with fewer.")
     roles = wanted.checked_in(names, file.name)
     grammar = _Grammar(separator, len(names))
-    body = "".join(head.split("\n", header_lines)[header_lines:])
-    line, rest = header_lines + 1, ""
+    body = b"".join(head.split(b"\n", header_lines)[header_lines:])
+    line, rest = header_lines + 1, b""
     for piece in chain([body], pieces, [None]):
-        text, faults, rest = grammar.whole_records(rest + (piece or ""), is_last=piece is None)
-        if not text:
+        try:
+            cells, count, faults, rest = grammar.parse(rest + (piece or b""), is_last=piece is None)
+        except UnicodeDecodeError as error:
+            raise not_utf8(file.name, line, error.object) from None
+        if cells.is_empty():
             continue
-        _check_encoding(text, line, file, wanted)
-        cells = grammar.cells(text)
-        count = text.count("\n")
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
         length = pl.repeat(1, pl.len()) if count == cells.height else breaks + 1
         rows = cells.select(
@@ -61,14 +64,9 @@ def read_delimited(file: File, blocks: Iterator[str], wanted: Wanted) -> Iterato
         line += count
 
 
-def _check_encoding(text: str, line: int, file: File, wanted: Wanted) -> None:
-    if (place := text.find(UNDECODABLE)) >= 0:
-        raise wrong_encoding(file.name, line + text.count("\n", 0, place), wanted.columns.encoding)
-
-
 def _header(head: str, wanted: Wanted) -> tuple[str, int, list[str]]:
     """The separator, the lines up to the header's end, and the names in it."""
-    lines = head[: csv.field_size_limit()].split("\n")
+    lines = head.split("\n")
     readings = []
     for separator in _SEPARATORS:
         reader = csv.reader(lines, delimiter=separator)
@@ -90,47 +88,80 @@ def _header(head: str, wanted: Wanted) -> tuple[str, int, list[str]]:
     return separator if len(names) > 1 else _NO_SEPARATOR, end, names
 
 
+class _Parsed(NamedTuple):
+    cells: pl.DataFrame
+    lines: int
+    faults: dict[int, str]
+    """What was wrong with each line that was emptied, counting from 0."""
+    rest: bytes
+    """The start of a record that awaits more text."""
+
+
 class _Grammar:
     """The records of a table with one separator and a number of columns."""
 
     def __init__(self, separator: str, width: int) -> None:
         self._separator, self._width = separator, width
         mark = f"\\x{ord(separator):02x}"
-        self._field = rf'(?:{_QUOTED}|[^"{mark}\n][^{mark}\n]*|)'
-        self._record = rf"(?:{self._field}{mark}){{{width - 1}}}{self._field}\n|\n"
+        field = rf'(?:{_QUOTED}|[^"{mark}\n][^{mark}\n]*|)'
+        fields = rf"(?:{field}{mark}){{{width - 1}}}{field}"
+        self._record = rf"^(?:{fields})?\n$"
+        self._record_or_line = rf"{fields}{mark}*\n|[^\n]*\n"
         self._loose_field = re.compile(rf" *({_QUOTED}) *(?:{mark}|$)|([^{mark}]*)(?:{mark}|$)")
 
-    def whole_records(self, text: str, is_last: bool) -> tuple[str, dict[int, str], str]:
-        """Sound records, the fault of each line that was emptied, and what awaits more text."""
-        unfinished = is_last and not text.endswith("\n")
-        text += "\n" if unfinished and text else ""
-        sound = pl.Series([text]).str.extract(f"^(?:{self._record})*", 0).item()
-        rest = text[len(sound) :]
-        if not rest or (len(rest) < _LONGEST_ROW and not is_last):
-            return sound, {}, rest
-        pattern = rf"{self._record}|[^\n]*\n"
-        record = pl.col("record")
-        breaks = record.str.count_matches("\n", literal=True)
-        records = (
-            pl.Series("record", [rest]).str.extract_all(pattern).explode().to_frame()
-            .with_columns(
-                offset=breaks.cum_sum() - breaks + sound.count("\n"),
-                end=record.str.len_chars().cum_sum(),
-                is_sound=record.str.contains(f"^(?:{self._record})$"),
-            )
-            # A quoted field that is still open near the end may close in the next piece.
-            .filter(is_last | (pl.col("end") <= len(rest) - _LONGEST_ROW))
-        )  # fmt: skip
+    def parse(self, text: bytes, is_last: bool) -> _Parsed:
+        end = self._end_of_plain_records(text)
+        if end and (end == len(text) or (len(text) - end < _LONGEST_ROW and not is_last)):
+            with suppress(pa.ArrowInvalid):
+                return _Parsed(self._cells(text[:end]), text.count(b"\n", 0, end), {}, text[end:])
+        sound, faults, rest = self._mended_records(text, is_last)
+        return _Parsed(self._cells(sound), sound.count(b"\n"), faults, rest)
+
+    def _end_of_plain_records(self, text: bytes) -> int:
+        """Where the last record ends, if every quote opens or closes a field; else 0."""
+        data = np.frombuffer(text, np.uint8, text.rfind(b"\n") + 1)
+        quotes = np.flatnonzero(data == ord('"'))
+        opens, closes = quotes[::2], quotes[1::2]
+        beside = np.concatenate([data[opens - 1], data[closes + 1]])
+        if not np.isin(beside, list(f'{self._separator}\n"'.encode())).all():
+            return 0
+        end = len(data)
+        while end and (before := int(np.searchsorted(quotes, end))) % 2:
+            end = text.rfind(b"\n", 0, quotes[before - 1]) + 1
+        return end
+
+    def _mended_records(self, text: bytes, is_last: bool) -> tuple[bytes, dict[int, str], bytes]:
+        is_unfinished = is_last and text[-1:] not in b"\n"
+        if is_unfinished:
+            text = codecs.getincrementaldecoder("utf-8")().decode(text).encode() + b"\n"
+        elif not is_last and len(text) < _LONGEST_ROW:
+            return b"", {}, text
+        # A quoted field that is still open near the end may close in the next piece.
+        records = self._split(text).filter(is_last | (pl.col("end") <= len(text) - _LONGEST_ROW))
         texts, faults = records["record"].to_list(), {}
-        for place, offset in (
-            records.with_row_index().filter(is_sound=False)["index", "offset"].rows()
-        ):
-            is_cut = unfinished and place == len(texts) - 1
+        for place, offset in records.filter(is_sound=False)["place", "offset"].rows():
+            is_cut = is_unfinished and place == len(texts) - 1
             texts[place] = "\n" if is_cut else self._mended(texts[place][:-1])
             if texts[place] == "\n":
                 faults[offset] = "cut off" if is_cut else "ragged"
-        done = "".join(texts)
-        return sound + done, faults, rest[records["end"][-1] if texts else 0 :]
+        return "".join(texts).encode(), faults, text[records["end"][-1] if texts else 0 :]
+
+    def _split(self, text: bytes) -> pl.DataFrame:
+        """Each sound record, and each line between them."""
+        record = pl.col("record")
+        breaks = record.str.count_matches("\n", literal=True)
+        lines = text[: text.rfind(b"\n") + 1].decode()
+        found = pl.Series("record", [lines]).str.extract_all(self._record_or_line)
+        return (
+            found.explode()
+            .to_frame()
+            .with_row_index("place")
+            .with_columns(
+                offset=breaks.cum_sum() - breaks,
+                end=record.str.len_bytes().cum_sum(),
+                is_sound=record.str.contains(self._record),
+            )
+        )
 
     def _mended(self, line: str) -> str:
         """A line whose odd quotes are read as plain characters, if it then has the right width."""
@@ -145,8 +176,9 @@ class _Grammar:
             return "\n"
         return self._separator.join(cells[: self._width]) + "\n"
 
-    def cells(self, text: str) -> pl.DataFrame:
-        data = text.encode()
+    def _cells(self, data: bytes) -> pl.DataFrame:
+        if not data:
+            return pl.DataFrame()
         names = [f"cell {place}" for place in range(self._width)]
         table = arrow_csv.read_csv(
             pa.BufferReader(data),
@@ -154,8 +186,6 @@ class _Grammar:
             arrow_csv.ParseOptions(
                 delimiter=self._separator, newlines_in_values=True, ignore_empty_lines=False
             ),
-            arrow_csv.ConvertOptions(
-                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
-            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
         return pl.DataFrame(table)

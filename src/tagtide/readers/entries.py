@@ -4,6 +4,7 @@ import polars as pl
 
 from tagtide.posts import POST
 from tagtide.text import normalise_tag
+from tagtide.text.normalise import fold
 
 ENTRY = pl.Schema(
     {
@@ -24,6 +25,11 @@ def as_entries(frame: pl.DataFrame) -> pl.DataFrame:
     """Give a frame the columns of `ENTRY`, then its own."""
     missing = {n: pl.lit(None, dtype) for n, dtype in ENTRY.items() if n not in frame.columns}
     return frame.with_columns(**missing).select(*ENTRY, pl.exclude(*ENTRY)).cast(ENTRY)
+
+
+def language_code(language: pl.Expr) -> pl.Expr:
+    """`pt-BR` as `pt`."""
+    return fold(language).str.extract(r"[a-z]+", 0)
 
 
 def stored_tags(tags: pl.Expr) -> pl.Expr:

@@ -21,7 +21,7 @@ _Path = tuple[str, ...]
 
 
 def read_json(
-    name: str, blocks: Iterator[str], wanted: Wanted
+    name: str, blocks: Iterator[bytes], wanted: Wanted
 ) -> tuple[str | None, Iterator[pl.DataFrame]]:
     """The platform format's name and its entries, or None and a table's rows by role."""
     batches: Iterator[pl.DataFrame] = (b for b in read_records(name, blocks) if b.height)
@@ -36,7 +36,7 @@ def read_json(
         batches = map(lambda batch, key=key: _opened(batch, key), batches)  # type: ignore[misc]
         samples = _samples(first := _opened(first, key))
     if not samples:
-        raise NoPosts(f"{name} holds no JSON objects that can be read. Is it damaged?")
+        raise NoPosts(f"{name}, line {first['line'][0]}, {_fault(first['json'][0])}.")
     paths = list(dict.fromkeys(path for sample in samples for path in _paths(sample)))
     names = [".".join(path) for path in paths]
     formats = [] if wanted.columns.text else _formats(samples)
@@ -58,6 +58,16 @@ def _samples(records: pl.DataFrame) -> list[dict[str, Any]]:
         if (room := room - len(text)) < 0 and len(samples) > 5:
             break
     return [sample for sample in samples if isinstance(sample, dict)]
+
+
+def _fault(text: str) -> str:
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        return f"is not valid JSON ({error.msg} at character {error.pos + 1}). Mend it there"
+    except (ValueError, RecursionError):
+        return "is JSON too deep or too large to read"
+    return "holds no JSON object. Save each post as an object with named fields"
 
 
 def _formats(samples: list[dict[str, Any]]) -> list[Format]:

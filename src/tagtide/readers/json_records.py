@@ -1,5 +1,6 @@
 """Splitting JSON text into records: one a line, or the items of an array of any size."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -8,47 +9,67 @@ from itertools import chain
 import polars as pl
 
 from tagtide.errors import TagtideError
-from tagtide.readers.blocks import LONGEST_RECORD, too_long, whole_lines
+from tagtide.readers.blocks import LONGEST_RECORD, not_utf8, opening, too_long, whole_lines
 
-_SCRIPT = r"window\.[\w.]+\s*="
-_DOCUMENT = re.compile(
-    rf'\s*(?:{_SCRIPT}|\[\s*(?:\{{|\]\s*$)|\{{[^\n]*(?<![}}\s])\s*?\n[ \t]*[ \t"]|\{{\s*\n)'
-)
+# What may stand before JSON: a script's assignment, a comment, or a Markdown fence.
+_PREAMBLE = r"window\.[\w.]+\s*=|(?://|```).*"
+_ARRAY = r"\[\s*(?:\{|\]\s*$)"
+_OBJECT_ON_MANY_LINES = r'\{(?:.*[^}\s])?[ \t]*\n[ \t"]'
+_DOCUMENT = re.compile(rf"\s*(?:{_PREAMBLE})?\s*(?:{_ARRAY}|{_OBJECT_ON_MANY_LINES})")
 _OBJECT_LINE = re.compile(r'(?:[^\n]*\n)?\s*\{\s*"')
-_BETWEEN_ITEMS = re.compile(rf"(?:[\s\[\],;]|{_SCRIPT})*")
+_BETWEEN_ITEMS = re.compile(rf"(?:[\s\[\],;]|{_PREAMBLE})*+")
+_STUB = "{"
 _RECORDS = {"line": pl.Int64, "json": pl.String, "is_unfinished": pl.Boolean}
 
 
-def is_json(head: str) -> bool:
+def is_json(head: bytes) -> bool:
     """The first line may be the tail of a record, in a file that was split by size."""
-    return bool(_DOCUMENT.match(head) or _OBJECT_LINE.match(head))
+    return bool(_DOCUMENT.match(opening(head)) or _OBJECT_LINE.match(opening(head)))
 
 
-def read_records(name: str, blocks: Iterator[str]) -> Iterator[pl.DataFrame]:
+def read_records(name: str, blocks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
     """Batches of `line`, `json`, and whether the file ends inside that record."""
     head = next(blocks)
-    split = _items if _DOCUMENT.match(head) else _lines
+    split = _items if _DOCUMENT.match(opening(head)) else _lines
     return split(name, chain([head], blocks))
 
 
-def _lines(name: str, blocks: Iterator[str]) -> Iterator[pl.DataFrame]:
+def _lines(name: str, blocks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
     first = 1
     for text in whole_lines(blocks, name):
-        lines = pl.read_lines(text.encode(), name="json")
+        try:
+            lines = pl.read_lines(text, name="json")
+        except pl.exceptions.ComputeError:
+            # A collector that dies inside a character spoils that line, which is then skipped.
+            pieces = text.removesuffix(b"\n").split(b"\n")
+            lines = pl.DataFrame({"json": [_text_or_stub(piece) for piece in pieces]})
+            if (lines["json"] == _STUB).sum() > 1 + lines.height // 1000:
+                raise not_utf8(name, first, text) from None
         yield lines.select(
             line=pl.int_range(pl.len()) + first,
             json=pl.col("json").str.strip_chars(" \t,\ufeff\x1e"),
-            is_unfinished=not text.endswith("\n"),
+            is_unfinished=not text.endswith(b"\n"),
         ).filter(pl.col("json") != "")
         first += lines.height
 
 
-def _items(name: str, blocks: Iterator[str]) -> Iterator[pl.DataFrame]:
+def _text_or_stub(line: bytes) -> str:
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return _STUB
+
+
+def _items(name: str, blocks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
     # Only the end of each item is wanted here, so nothing is built.
     decoder = json.JSONDecoder(object_pairs_hook=len, parse_int=len, strict=False)
+    characters = codecs.getincrementaldecoder("utf-8")()
     text, line = "", 1
-    for block in chain(blocks, [""]):
-        text, start, items = text + block, 0, []
+    for block in chain(blocks, [b""]):
+        try:
+            text, start, items = text + characters.decode(block), 0, []
+        except UnicodeDecodeError as error:
+            raise not_utf8(name, line + text.count("\n"), error.object) from None
         while True:
             between = _BETWEEN_ITEMS.match(text, start)
             assert between

@@ -1,5 +1,6 @@
 """Files in, posts out: all at once, or a batch at a time."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -9,7 +10,7 @@ import polars as pl
 
 from tagtide.errors import TagtideError
 from tagtide.posts import POST, as_posts
-from tagtide.readers.blocks import UNDECODABLE, read_blocks, wrong_encoding
+from tagtide.readers.blocks import not_utf8, read_blocks
 from tagtide.readers.columns import NoPosts, Wanted
 from tagtide.readers.entries import KEPT
 from tagtide.readers.json_records import is_json
@@ -132,12 +133,12 @@ class Reader:
         if file.kind == "workbook":
             return "workbook", map(table.entries, read_workbook(file, self._wanted))
         blocks = read_blocks(file, self._wanted.columns.encoding)
-        head = next(blocks, "")
-        if not head.strip():
+        head = next(blocks)
+        if not head or head.isspace():
             self.report.note(f"{file.name} is empty.")
             return "empty", iter(())
-        if head.startswith(UNDECODABLE) or "\0" in head[:4]:
-            raise wrong_encoding(file.name, 1, self._wanted.columns.encoding)
+        if b"\0" in head[:16] or head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            raise not_utf8(file.name, 1, b"")
         if not is_json(head):
             from tagtide.readers.delimited import read_delimited
 

@@ -8,7 +8,7 @@ import polars as pl
 from tagtide.errors import TagtideError
 from tagtide.posts import POST, TIME
 from tagtide.readers.columns import Wanted
-from tagtide.readers.entries import KEPT, as_entries, stored_tags
+from tagtide.readers.entries import KEPT, as_entries, language_code, stored_tags
 from tagtide.readers.report import Report
 from tagtide.readers.times import TimeReader, UnclearDates
 from tagtide.readers.unpacking import File
@@ -67,6 +67,9 @@ class Table:
             if role in _IDS and dtype.is_float():
                 cell = cell.cast(pl.Int128, strict=False)
             tidy[role] = _tidy_text(role, cell.cast(pl.String), "source" in rows.columns)
+            if role == "lang":
+                spellings = rows.select(cell.unique()).with_columns(code=language_code(tidy[role]))
+                tidy[role] = cell.replace_strict(*spellings, default=None)
         try:
             rows = rows.with_columns(**tidy)
         except pl.exceptions.PolarsError as error:
@@ -121,8 +124,6 @@ def _tidy_text(role: str, cell: pl.Expr, is_own_export: bool) -> pl.Expr:
     if role in _IDS:
         # How people guard long ids from a spreadsheet, and what a table of floats adds to them.
         cell = cell.str.strip_chars("'=\"").str.strip_suffix(".0")
-    if role == "lang":
-        cell = cell.str.replace(r"^([A-Za-z]{2,3})[-_].*", "$1").str.to_lowercase()
     return pl.when(~cell.is_in(_MISSING)).then(cell)
 
 
@@ -134,15 +135,17 @@ def _tag_lists(cells: pl.Series) -> pl.Series:
     elif cells.dtype.is_nested():
         tags = cell.cast(pl.List(pl.String))
     else:
-        escaped = cells.str.contains(r"^\[.*\\u", literal=False).any()
+        escaped = cells.str.contains(r"^\[.*\\u").any()
         cell = _json_unescaped(cell) if escaped else cell
         in_objects = cell.str.extract_all(_TAG_IN_OBJECT + r"""["'][^"']*""").list.eval(
             pl.element().str.replace(_TAG_IN_OBJECT + ".", "")
         )
         # Where the column has punctuation between tags, a space is part of a tag.
         between = r"" if cells.str.contains(r"[,;|]").any() else r"\s"
-        bare = cell.str.replace_all(r"""^c\((.*)\)$|["']\s*[,\]]|[,\[]\s*["']""", ",$1")
-        loose = bare.str.extract_all(rf"""[^,;|#\[\]{{}}<>"{between}]+""")
+        bare = cell.str.replace(r"^c\((.*)\)$", "$1")
+        loose = bare.str.extract_all(rf'[^,;|#\[\]{{}}<>"{between}]+').list.eval(
+            pl.element().str.strip_chars("' ")
+        )
         tags = pl.when(cell.str.contains(_TAG_IN_OBJECT)).then(in_objects).otherwise(loose)
     return cells.to_frame().select(stored_tags(tags)).to_series()
 

@@ -8,13 +8,7 @@ from tagtide.errors import TagtideError
 from tagtide.posts import TIME
 from tagtide.readers.options import DateOrder
 
-_ZONED = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z", "%a %b %d %H:%M:%S %z %Y")
-_UNZONED = (
-    "%Y-%m-%d %H:%M:%S",
-    "%Y-%m-%dT%H:%M:%S",
-    "%Y-%m-%d %H:%M:%S%.f",
-    "%Y-%m-%dT%H:%M:%S%.f",
-)
+_ISO = r"^(?:19|2[01])\d\d-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?"
 _ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -45,11 +39,11 @@ def _parsed(text: pl.Expr, pattern: str) -> pl.Expr:
 
 
 def iso_time(text: pl.Expr) -> pl.Expr:
-    return _parsed(text, _ZONED[0])
+    return _parsed(text.str.replace(" ", "T", literal=True), "%Y-%m-%dT%H:%M:%S%.f%#z")
 
 
 def twitter_time(text: pl.Expr) -> pl.Expr:
-    return _parsed(text, _ZONED[2])
+    return _parsed(text, "%a %b %d %H:%M:%S %z %Y")
 
 
 class UnclearDates(TagtideError):
@@ -74,15 +68,8 @@ class TimeReader:
             return values.dt.convert_time_zone("UTC").cast(TIME)
         if values.dtype in (pl.Datetime, pl.Date):
             return frame.select(self._placed(value.cast(pl.Datetime("us")))).to_series()
-        frame = frame.with_columns(value.cast(pl.String), time=pl.lit(None, TIME))
-        # Most files keep to one pattern, and a pattern is far quicker than the general reading.
-        example = frame.filter(value.str.contains(r"\d{4}")).head(1)
-        for pattern in (*_ZONED, *_UNZONED):
-            time = _parsed(value, pattern)
-            if example.select(time.is_not_null().any()).item():
-                time = time if pattern in _ZONED else self._placed(time)
-                frame = frame.with_columns(time=pl.when(time.dt.year() > 1900).then(time))
-                break
+        frame = frame.with_columns(value.cast(pl.String))
+        frame = frame.with_columns(time=self._read_commonest(frame["value"]))
         left = frame.filter(pl.col("time").is_null() & value.is_not_null())
         if left.is_empty():
             return frame["time"]
@@ -91,6 +78,22 @@ class TimeReader:
             spellings["value"], self._read_spellings(spellings), default=None, return_dtype=TIME
         )
         return frame["time"].fill_null(spelt)
+
+    def _read_commonest(self, texts: pl.Series) -> pl.Series:
+        """The spellings of most large files, which are read far quicker than the rest."""
+        import pyarrow as pa
+
+        example = texts.drop_nulls().head(1)
+        if not example.str.contains(_ISO).any():
+            return pl.select(twitter_time(pl.lit(texts))).to_series()
+        has_zone = example.str.contains(r":\d\d.*[Z+-]").any()
+        shape = _ISO + (r"(?:Z|[+-]\d\d(?::?\d\d)?)$" if has_zone else "$")
+        fitting = pl.select(pl.when(texts.str.contains(shape)).then(texts)).to_series().to_arrow()
+        try:
+            times = pl.Series(fitting.cast(pa.timestamp("us", "UTC" if has_zone else None)))
+        except pa.ArrowInvalid:
+            return pl.repeat(None, len(texts), dtype=TIME, eager=True)
+        return times if has_zone else pl.select(self._placed(pl.lit(times))).to_series()
 
     def _placed(self, local: pl.Expr) -> pl.Expr:
         placed = local.dt.replace_time_zone(self._zone, ambiguous="earliest", non_existent="null")

@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 
 from tagtide.posts import TIME
+from tagtide.readers.entries import language_code
 from tagtide.readers.mapping import NUMBER, TEXT, Format, at, each, kind_of
 from tagtide.readers.times import iso_time
 
@@ -41,7 +42,7 @@ def _from_record(uri: pl.Expr) -> dict[str, pl.Expr]:
         "text": pl.concat_str(
             (pl.when(part != "").then(part) for part in words), separator="\n", ignore_nulls=True
         ),
-        "lang": at("record.langs").list.first().str.extract("^[A-Za-z]+", 0).str.to_lowercase(),
+        "lang": language_code(at("record.langs").list.first()),
         "tags": pl.concat_list(in_text.fill_null([]), at("record.tags").fill_null([])),
         "url": page.str.replace(_POSTS, "post", literal=True),
         "reply_to": at("record.reply.parent.uri"),

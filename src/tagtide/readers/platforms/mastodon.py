@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from tagtide.readers.entries import language_code
 from tagtide.readers.mapping import TEXT, Format, at, decode, each, kind_of, unescaped
 from tagtide.readers.times import iso_time
 
@@ -50,7 +51,7 @@ def _arrange(statuses: pl.LazyFrame) -> pl.LazyFrame:
         ),
         created_at=iso_time(at("created_at")),
         text=pl.concat_str(words, separator="\n\n", ignore_nulls=True),
-        lang=boosted_or_own("language").str.extract("^[a-z]+", 0),
+        lang=language_code(boosted_or_own("language")),
         tags=each(boosted_or_own("tags"), "name"),
         author=pl.when(account.str.contains("@") | home.is_null())
         .then(account)
