@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 import polars as pl
 
 from tagtide.posts import KEY, TIME
+from tagtide.store.labels import terms_of
 from tagtide.store.post_keys import ALWAYS, Span, find_posts, spans_around, within
 from tagtide.store.posts import CLOCK_SLACK
 from tagtide.store.session import Session
-from tagtide.text import words
 
 NOTICE_DAYS = 7
 """How long a notice is kept for a post that was never stored: longer than any stream replays."""
@@ -74,8 +74,8 @@ def expire_posts(session: Session, before: datetime) -> int:
     [(count,)] = session.rows(f"select count(*) from posts where {old}")
     if count:
         session.rows(
-            "insert into erasures (created_at, term_hashes) "
-            f"select distinct date_trunc('hour', created_at), [] from posts where {old}"
+            "insert into erasures (created_at) "
+            f"select distinct date_trunc('hour', created_at) from posts where {old}"
         )
         _delete(session, f"(from posts where {old})", (ALWAYS[0], before + CLOCK_SLACK))
     return int(count)
@@ -94,7 +94,7 @@ def _bury(session: Session, notices: pl.DataFrame, hashed: str, lasting: bool) -
 
 
 def _note_for_purge(session: Session, posts: pl.DataFrame) -> None:
-    terms = words(pl.col("text")).list.concat(pl.col("tags").fill_null([])).list.unique()
+    terms = terms_of(pl.col("text"), pl.col("tags"))
     session.apply("note_erasures", erased=posts.with_columns(terms=terms))
 
 
