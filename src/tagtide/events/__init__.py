@@ -1,0 +1,1 @@
+"""Grouping posts into events, describing them, and following them from day to day."""

@@ -1,0 +1,77 @@
+"""The `auto` method: seed small groups, join them, and place every text by its words."""
+
+import numpy as np
+
+from tagtide.events.arrays import NONE, Ints, relabel
+from tagtide.events.merging import cohesion, leaders, one_step, ties_of
+from tagtide.events.placing import cores, place_texts
+from tagtide.events.profiles import largest_first, profiles_of
+from tagtide.events.seeds import seed_groups
+from tagtide.events.terms import Terms
+
+SEED_COSINE = 0.5
+TWIN_COSINE = 0.55
+FIRST_TIE = 0.4
+LEAST_TIE = 0.04
+COOLING = 0.72
+LEAST_OVERLAP = 0.04
+HUB_TIE = 0.5
+LEAST_COHESION = 0.15
+STAGES, ROUNDS = 4, 3
+
+
+def group_texts(terms: Terms, detail: float = 1.0) -> Ints:
+    """Each text's event, numbered from the largest, or -1. A higher `detail` joins less."""
+    group = largest_first(seed_groups(terms))
+    for _ in range(2):
+        group = place_texts(terms, _join_seeds(terms, group, detail))
+    for stage in range(STAGES):
+        for step in range(ROUNDS):
+            # The strongest ties go first, so that weak ones are judged between grown groups.
+            least_tie = max(FIRST_TIE * COOLING ** (stage * ROUNDS + step), LEAST_TIE)
+            group = _join_tied(terms, group, least_tie, detail, drop_hubs=step == ROUNDS - 1)
+        group = place_texts(terms, _cohesive(terms, group))
+    for _ in range(2):
+        group = place_texts(terms, cores(terms, group))
+    return _cohesive(terms, place_texts(terms, group))
+
+
+def _join_seeds(terms: Terms, group: Ints, detail: float) -> Ints:
+    profiles = profiles_of(terms, group)
+    # Square roots give a seed's other words a say beside the pair that defines it.
+    values = np.sqrt((profiles.count - 0.5) / profiles.sizes[profiles.group])
+    values *= terms.weights[profiles.term]
+    least = _stricter(SEED_COSINE, detail)
+    return largest_first(relabel(group, leaders(profiles, values, len(terms.weights), least)))
+
+
+def _join_tied(terms: Terms, group: Ints, least_tie: float, detail: float, drop_hubs: bool) -> Ints:
+    """Join a group to the one whose terms it uses, if it uses few of any other's.
+
+    A hub, such as the posts that only say "earthquake", is tied to many groups. It joins none,
+    and is dissolved so that its texts can be placed one by one.
+    """
+    profiles = profiles_of(terms, group)
+    itself = np.arange(len(profiles.sizes))
+    ties = ties_of(profiles, terms.weights)
+    loyalty = ties.strongest / np.maximum(ties.others, 1e-9)
+    is_tied = ties.strongest * loyalty**2 >= least_tie * detail**2 * ties.own
+    is_tied &= ties.overlap >= LEAST_OVERLAP * detail**2
+    values = profiles.rate * np.sqrt(terms.weights[profiles.term])
+    twin = leaders(profiles, values, len(terms.weights), _stricter(TWIN_COSINE, detail))
+    target = one_step(np.where((twin == itself) & is_tied, ties.partner, twin))
+    if drop_hubs:
+        is_alone = np.bincount(target, minlength=len(target)) == 1
+        is_hub = ties.others >= HUB_TIE * detail**2 * ties.own
+        target[(target == itself) & is_alone & is_hub] = NONE
+    return largest_first(relabel(group, target))
+
+
+def _cohesive(terms: Terms, group: Ints) -> Ints:
+    holds = cohesion(profiles_of(terms, group), terms.weights) >= LEAST_COHESION
+    return largest_first(relabel(group, np.where(holds, np.arange(len(holds)), NONE)))
+
+
+def _stricter(cosine: float, detail: float) -> float:
+    """Multiply a threshold's odds by `detail`."""
+    return cosine * detail / (cosine * detail + 1 - cosine)

@@ -1,0 +1,97 @@
+"""A label that reads like the posts: an event's key words, in the order that a post has them."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_WORDS, _LABEL_WORDS = 8, 5
+_LEAST_RATE, _LEAST_TAG_RATE = 0.15, 0.3
+_NAME_WEIGHT = 0.5
+_PIECE = re.compile(r"https?://\S+|@\w+|#?[^\s\x00-\x2f:-@\[-^`{-\xbf\u2000-\u2bff\u3000-\u3004]+")
+_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_BRIDGE = re.compile(r"(?:['’]s)?[ -]?(?:(?:[^\W_]{1,3}|&)\.?[ -])?|[\u3041-\u3096・]")
+
+
+class Key(NamedTuple):
+    """A telling term: its spellings, commonest first, and the share of texts that hold it."""
+
+    forms: list[str]
+    rate: float
+    is_tag: bool
+    weight: float
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    key: Key
+
+
+def words_of(keys: Sequence[Key]) -> list[str]:
+    """The telling words, less the tags and the pieces of longer words."""
+    words = [key.forms[0] for key in keys if not key.is_tag]
+    whole = [w for w in words if not (_UNSPACED.match(w) and sum(w in o for o in words) > 1)]
+    return whole[:_WORDS]
+
+
+def label_of(keys: Sequence[Key], texts: Sequence[str], tags: Sequence[str]) -> str:
+    """The event's main hashtag if it has one, then phrases from the text that holds most keys."""
+    texts = [unicodedata.normalize("NFKC", html.unescape(text)) for text in texts]
+    tag = next((key for key in keys[:3] if key.is_tag and key.rate >= _LEAST_TAG_RATE), None)
+    words = [key for key in keys if not key.is_tag and key.rate >= _LEAST_RATE]
+    found = [(text, _spans(text, words)[: _LABEL_WORDS - bool(tag)]) for text in texts]
+    text, spans = max(found, key=lambda one: sum(s.key.rate for s in one[1]), default=("", []))
+    phrases = ", ".join(_phrases(text, spans)) or ", ".join(words_of(words)[:3])
+    if tag:
+        return ": ".join(filter(None, [_as_written("#" + tag.forms[0], texts), phrases]))
+    if phrases:
+        return phrases[0].upper() + phrases[1:]
+    return " ".join(f"#{tag}" for tag in tags[:3]) or ", ".join(key.forms[0] for key in keys[:3])
+
+
+def _spans(text: str, keys: Sequence[Key]) -> list[_Span]:
+    """Where the text first has each key, in the order of the keys."""
+    pieces: dict[str, tuple[int, int]] = {}
+    for piece in _PIECE.finditer(text):
+        word = piece[0].removeprefix("#")
+        pieces.setdefault(word.lower(), (piece.end() - len(word), piece.end()))
+    spans = []
+    for key in keys:
+        word = key.forms[0]
+        if _UNSPACED.match(word) and word in text:
+            spans.append(_Span(text.index(word), text.index(word) + len(word), key))
+        elif form := next((form for form in key.forms if form in pieces), None):
+            spans.append(_Span(*pieces[form], key))
+    return spans
+
+
+def _phrases(text: str, spans: Sequence[_Span]) -> list[str]:
+    """Join neighbours, across one short word too. Only names keep their capitals."""
+    phrases: list[str] = []
+    reached = 0
+    for start, end, key in sorted(spans):
+        word, gap = text[max(start, reached) : end], text[reached:start].replace("#", "")
+        word = (
+            word
+            if key.weight >= _NAME_WEIGHT or (word.istitle() and _is_sentence(text))
+            else word.lower()
+        )
+        if phrases and _BRIDGE.fullmatch(gap):
+            phrases[-1] += gap + word
+        else:
+            phrases.append(word)
+        reached = max(reached, end)
+    return phrases
+
+
+def _is_sentence(text: str) -> bool:
+    """False for headlines, in which every word has a capital."""
+    words = [word for word in text.split() if len(word) > 3 and word.isalpha()]
+    return 3 * sum(word.islower() for word in words) >= len(words)
+
+
+def _as_written(tag: str, texts: Sequence[str]) -> str:
+    pieces = (piece for text in texts for piece in _PIECE.findall(text))
+    return next((piece for piece in pieces if piece.lower() == tag), tag)

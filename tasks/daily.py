@@ -1,0 +1,86 @@
+"""The daily flow's tasks. Each takes a batch of one topic's days, and caches every day apart."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import cast
+
+from prefect.artifacts import create_table_artifact
+from prefect.context import TaskRunContext
+from prefect.states import Completed
+
+from tagtide.jobs.daily import EVENTS, LATTICE, PARTITIONS, link_days, stale_days
+from tagtide.jobs.days import Batch, Day, Scope, survey
+from tagtide.jobs.judging import judge_imported
+from tagtide.store import ALL, LIVE
+from tagtide.tasks.step import step_task
+from tagtide.windows import Window
+from tagtide.workspace import Workspace
+
+_TOP, _MOST_ROWS = 10, 200
+
+
+def _outcome(computed: bool) -> bool:
+    """Prefect takes a returned state as the task's own, and hands the caller its data."""
+    if computed or not TaskRunContext.get():
+        return computed
+    return cast(bool, Completed(name="Cached", data=False))
+
+
+@step_task("survey {scope.topic}")
+def survey_days(
+    scope: Scope, days: Sequence[date], only_stale: bool, method: str | None
+) -> list[Day]:
+    """Judge any imported posts, then see what each day holds."""
+    if days and scope.run == LIVE and scope.topic != ALL:
+        zone = scope.workspace.settings().time_zone
+        for day in days:
+            span = Window.of_day(day, zone)
+            judge_imported(scope.workspace, scope.topic, span.start, span.end)
+    return stale_days(scope, days, method) if only_stale else survey(scope, days)
+
+
+@step_task("lattice {batch}")
+def build_lattices(batch: Batch) -> bool:
+    return _outcome(LATTICE.bring_up_to_date(batch))
+
+
+@step_task("partitions {batch}")
+def partition_lattices(batch: Batch) -> bool:
+    return _outcome(PARTITIONS.bring_up_to_date(batch))
+
+
+@step_task("events {batch}")
+def group_into_events(batch: Batch) -> bool:
+    return _outcome(EVENTS.bring_up_to_date(batch))
+
+
+@step_task("stories {scope.topic}")
+def link_into_stories(scope: Scope) -> bool:
+    return _outcome(link_days(scope))
+
+
+@step_task("summarise events")
+def summarise_events(
+    workspace: Workspace, run: str, topics: Sequence[str], days: Sequence[date]
+) -> None:
+    """A table shows labels as they are, where Markdown would render them."""
+    top = workspace.store.query(
+        "top_events", run=run, topics=list(topics), days=[*days, date.min], top=_TOP
+    )
+    rows = [
+        {
+            "day": f"{event['day']}{' (incomplete)' if event['incomplete'] else ''}",
+            "topic": event["topic"],
+            "rank": event["rank"],
+            "event": event["label"] or event["note"],
+            "posts": event["size"],
+            "story": event["status"],
+            "words": ", ".join(event["words"] or ()),
+        }
+        for event in top.head(_MOST_ROWS).to_dicts()
+    ]
+    create_table_artifact(
+        rows or [{"note": "Every finished day was up to date."}],
+        key="events" if run == LIVE else "replayed-events",
+        description="Each day's top events, the latest day and the most unusual event first.",
+    )
