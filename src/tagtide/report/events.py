@@ -1,0 +1,142 @@
+"""A topic's events as cards and as a list, and its stories from day to day."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import polars as pl
+
+from tagtide.report import wording
+from tagtide.report.canvas import Canvas, Figure
+from tagtide.report.collection import bar, outage_marks
+from tagtide.report.facts import Facts, Row
+from tagtide.report.tag_map import tag_map
+from tagtide.report.timeline import Timeline
+from tagtide.windows import Window
+
+EVENTS_LISTED = 25
+STORIES_FOLLOWED = 10
+FADED_FOLLOWED = 3
+HISTORY = timedelta(days=13)
+"""How far a short report's stories look back."""
+_HOUR = timedelta(hours=1)
+_MOST_POINTS = 130
+_UNUSUAL = 1.5
+_TREND = 1.25
+
+
+def cards_for(topics: int) -> int:
+    """How many of a topic's events get a card."""
+    return 5 if topics <= 2 else 3
+
+
+@dataclass(frozen=True)
+class Events:
+    days: list[Row]
+    count: int
+    """The stories in the range; on one day, that is its events."""
+    cards: list[Row]
+    others: list[Row]
+    stories: list[Row]
+
+
+def story_timeline(facts: Facts) -> Timeline | None:
+    """From the first day of any story that is shown. One day alone is no history."""
+    firsts = [history[0]["day"] for history in facts.stories["history"].to_list()]
+    first = min([*firsts, facts.first_day])
+    if not firsts or first == facts.last_day:
+        return None
+    return Timeline(Window(_day(facts, first).start, facts.span.end), facts.zone, in_days=True)
+
+
+def events(canvas: Canvas, facts: Facts, history: Timeline | None, topic: str) -> Events | None:
+    days = facts.days.filter(topic=topic).to_dicts()
+    if not days:
+        return None
+    rows = [row | {"remarks": _remarks(row)} for row in facts.events.filter(topic=topic).to_dicts()]
+    cards = [_card(canvas, facts, row) for row in rows if row["has_card"]]
+    stories = facts.stories.filter(topic=topic).to_dicts() if history else []
+    labels = {story["story"]: story["label"] for story in stories}
+    for story in stories:
+        assert history
+        story["figure"] = canvas.add("strip", _story_marks(facts, history, story["history"]))
+        story["related"] = [labels[other] for other in story["related"] or () if other in labels]
+    count = rows[0]["out_of"] if rows else 0
+    return Events(days, count, cards, rows[len(cards) :], stories)
+
+
+def _day(facts: Facts, day: date) -> Window:
+    return Window.of_day(day, facts.settings.time_zone)
+
+
+def _card(canvas: Canvas, facts: Facts, event: Row) -> Row:
+    def own(frame: pl.DataFrame) -> pl.DataFrame:
+        return frame.filter(topic=event["topic"], day=event["day"], event=event["event"])
+
+    curve, peak = _curve(canvas, facts, event["curves"])
+    return event | {
+        "curve": curve,
+        "peak": peak,
+        "examples": own(facts.examples).to_dicts(),
+        "map": tag_map(canvas, own(facts.tag_pairs)),
+    }
+
+
+def _remarks(event: Row) -> list[str]:
+    """What sets the event apart, on its largest day."""
+    remarks = []
+    if event["usual"] and event["peak_volume"] >= _UNUSUAL * event["usual"]:
+        remarks.append(f"{wording.times(event['peak_volume'] / event['usual'])} its usual volume")
+    if event["texts"] * 2 < event["peak_size"]:
+        remarks.append(f"mostly copies: {wording.counted(event['texts'], 'distinct text')}")
+    return remarks
+
+
+def trend(growth: float | None) -> str:
+    """In words, the volume of a day's second half over that of its first."""
+    if growth is None:
+        return wording.UNKNOWN
+    if growth >= _TREND:
+        return f"↗ {wording.times(growth)}"
+    return f"↘ −{wording.percent(1 - growth)}" if growth <= 1 / _TREND else "→ steady"
+
+
+def _curve(canvas: Canvas, facts: Facts, curves: Sequence[Row]) -> tuple[Figure, str]:
+    """The event's volume over the report's span, and its peak in words."""
+    timeline = Timeline(facts.span, facts.zone)
+    start, step = facts.span.start, timeline.step(_MOST_POINTS, _HOUR)
+    volumes = [0.0] * -(-facts.span.length // step)
+    for day in curves:
+        offset = _day(facts, day["day"]).start - start
+        for hour, volume in enumerate(day["curve"] or ()):
+            volumes[min((offset + hour * _HOUR) // step, len(volumes) - 1)] += volume or 0
+    if not any(volumes):
+        return canvas.add("strip", []), ""
+    middles = [timeline.place(start + (part + 0.5) * step) for part in range(len(volumes))]
+    points = [(0.0, volumes[0]), *zip(middles, volumes, strict=True), (1.0, volumes[-1])]
+    marks: list[Row] = [
+        {"layer": layer, "x": x, "y": y} for layer in ("swell", "crest") for x, y in points
+    ]
+    lost = outage_marks(facts.gaps.filter(refilled=False), timeline)
+    top = max(volumes)
+    when = wording.moment(start + volumes.index(top) * step, facts.zone)
+    return canvas.add("strip", marks + lost), f"{wording.rough(top)} {wording.per(step)}, {when}"
+
+
+def _story_marks(facts: Facts, timeline: Timeline, history: Sequence[Row]) -> list[Row]:
+    marks: list[Row] = []
+    for day in history:
+        span = _day(facts, day["day"])
+        extent = timeline.extent(span.start, span.end)
+        tip = f"{wording.short_day(day['day'])}: {wording.counted(day['size'], 'post')}"
+        marks.append(
+            bar("fresh" if day["status"] == "new" else "collected", extent, 0, day["size"])
+        )
+        marks.append({"layer": "hover", **extent, "tip": f"{tip}, {day['status']}"})
+    return marks
+
+
+def headlines(cards: Sequence[Sequence[Row]], most: int) -> list[Row]:
+    """Every topic's first event before any topic's second, the most surprising first."""
+    everything = [card for of_topic in cards for card in of_topic]
+    return sorted(everything, key=lambda card: (card["place"], -card["surprise"]))[:most]
