@@ -15,6 +15,7 @@ from tagtide.jobs.topics import load_topic
 from tagtide.store import LIVE
 from tagtide.tasks.sample import sample
 from tagtide.tasks.summarise import summarise_windows
+from tagtide.tasks.upkeep import send_alerts
 from tagtide.workspace import Workspace
 
 
@@ -40,6 +41,7 @@ def hourly(workspace: str, window: str | None = None, whole_hour: bool = False) 
     faults.save(folder)
     if folder.store.is_free():
         summarise_windows(folder, *live_run(folder, window), since)
+    send_alerts(folder)
     faults.raise_any()
     return since
 

@@ -5,18 +5,24 @@ Bad input is refused before Prefect is imported or its server started, so the an
 
 import asyncio
 import os
+from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
+from typing import cast
 
 import polars as pl
 
+from tagtide.demo import RUN, TOPIC, demo_examples, demo_stream
 from tagtide.flows.server import prefect_session
 from tagtide.jobs.recordings import open_recording
 from tagtide.jobs.runs import live_run, live_settings, start_replay
-from tagtide.jobs.topics import load_topic, topic_names
+from tagtide.jobs.topics import add_topic, load_topic, topic_names
 from tagtide.messages import say
 from tagtide.readers import ColumnNames
+from tagtide.readers.unpacking import find_files
 from tagtide.serving import announce_server, sole_server
-from tagtide.settings import Settings
+from tagtide.settings import Sampling, Settings, Tracking, overridden
+from tagtide.settings.events import EventMethod
 from tagtide.sources.recording import Recording
 from tagtide.store import LIVE
 from tagtide.workspace import Workspace
@@ -67,14 +73,48 @@ def run_hourly(workspace: Workspace, window: str | None = None) -> pl.DataFrame:
     )
 
 
-def run_daily(workspace: Workspace, day: date | None = None, method: str | None = None) -> None:
-    """Find a day's events, or with no day those of every day that is missing or has changed."""
-    with workspace.store.read():
-        workspace.settings()
+def run_daily(
+    workspace: Workspace, day: date | None = None, method: str | None = None
+) -> pl.DataFrame:
+    """Find a day's events, or those of each day that is missing or has changed, and list the days."""
+    overridden(workspace.settings().events, method=method)
+    workspace.store.is_free()
     with prefect_session(workspace):
         from tagtide.flows.daily import daily
 
-        daily(str(workspace.root), day, method)
+        days = daily(str(workspace.root), day, cast(EventMethod | None, method))
+    if not days:
+        say("Every finished day is up to date. --day does one that has not ended.")
+    return workspace.store.query("days_done", days=[*days, date.min])
+
+
+def backfill(
+    workspace: Workspace,
+    files: Sequence[str | Path] = (),
+    *,
+    first: date | None = None,
+    last: date | None = None,
+    method: str | None = None,
+    dask: str | None = None,
+    columns: ColumnNames | None = None,
+) -> pl.DataFrame:
+    """Import the files, then classify and find the events of each day in range, and list the days."""
+    overridden(workspace.settings().events, method=method)
+    paths = {path.resolve(): named for path, named in find_files(files).items()} if files else {}
+    (workspace.create() if paths else workspace).store.is_free()
+    with prefect_session(workspace):
+        from tagtide.flows import backfill as flows
+
+        parallel = flows.backfill.with_options(task_runner=flows.task_runner(dask))
+        days = parallel(workspace, paths, columns, first or date.min, last or date.max, method)
+    return workspace.store.query("days_done", days=days)
+
+
+def demo(workspace: Workspace) -> pl.DataFrame:
+    """Replay the generated stream as the run `demo`, on a topic that live collection skips."""
+    add_topic(workspace, TOPIC, examples=demo_examples(), followed=False, replace=True)
+    settings = Settings(sampling=Sampling(rate=0.2), tracking=Tracking(max_keywords=12, budget=300))
+    return replay(workspace, Recording(demo_stream(), RUN), TOPIC, settings=settings, name=RUN)
 
 
 def serve(workspace: Workspace, port: int = 4200) -> None:

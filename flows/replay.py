@@ -1,8 +1,5 @@
 """A recording, played through the hourly steps and then the daily ones."""
 
-from datetime import date, timedelta
-from zoneinfo import ZoneInfo
-
 from prefect import flow
 
 from tagtide.flows.daily import process_days
@@ -12,9 +9,11 @@ from tagtide.messages import progress
 from tagtide.sources.recording import Recording
 from tagtide.tasks.sample import sample
 from tagtide.tasks.summarise import summarise_windows
+from tagtide.tasks.upkeep import report
 from tagtide.topics import Topic
-from tagtide.windows import Window
 from tagtide.workspace import Workspace
+
+_REPORTED_DAYS = 31
 
 
 @flow(name="replay", flow_run_name="{run.name}", validate_parameters=False)
@@ -30,13 +29,6 @@ def replay(
                 advance(1)
         summarise_windows(workspace, run, [topic.name], windows[0].start)
         if events:
-            days = _days(
-                recording, Window(windows[0].start, windows[-1].end), run.settings.time_zone
-            )
+            days = recording.span.days(run.settings.time_zone)
             process_days(workspace, run.name, days, topics=[topic.name])
-
-
-def _days(recording: Recording, span: Window, time_zone: str) -> list[date]:
-    times = recording.everything(span)["created_at"].gather([0, -1])
-    first, last = (moment.astimezone(ZoneInfo(time_zone)).date() for moment in times)
-    return [first + timedelta(days) for days in range((last - first).days + 1)]
+            report(workspace, run.name, days[-_REPORTED_DAYS:][0], days[-1])

@@ -16,6 +16,8 @@ os.environ.update(
     PREFECT_SERVER_ANALYTICS_ENABLED="false",
     PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY="false",
     PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL",
+    PREFECT_LOGGING_LOGGERS_PREFECT_TASK_RUNS_LEVEL="WARNING",
+    PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW="ignore",
 )
 
 
@@ -55,9 +57,16 @@ def tagtide(tmp_path, capsys, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def prefect_server():
-    """A real server on loopback, for the tests that run flows."""
-    from prefect.testing.utilities import prefect_test_harness
+def shared_server(tmp_path_factory):
+    from tagtide.flows.server import prefect_session
 
-    with prefect_test_harness(server_startup_timeout=180):
-        yield
+    with prefect_session(Workspace(tmp_path_factory.mktemp("server")).create()) as server:
+        yield server
+
+
+@pytest.fixture
+def prefect_server(shared_server, monkeypatch):
+    """A real server on loopback, for the tests that run flows in this process or another."""
+    monkeypatch.setenv("PREFECT_API_URL", shared_server.url)
+    monkeypatch.setenv("PREFECT_API_AUTH_STRING", shared_server.auth)
+    return shared_server

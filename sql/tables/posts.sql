@@ -1,8 +1,8 @@
 create table posts (
-    id text not null,
+    id text not null using compression fsst,
     source text not null,
     created_at timestamptz,
-    text text,
+    text text using compression fsst,
     lang text,
     tags text[],
     author text,

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -31,7 +32,13 @@ def _console() -> "Console":
 
 @contextmanager
 def progress(label: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
-    """Show a bar in a terminal, or one line elsewhere. Yields the function that advances it."""
+    """Show a bar in a terminal, or one line elsewhere. Yields the function that advances it.
+
+    Work in other threads is part of what the main thread shows.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield lambda _: None
+        return
     if not sys.stderr.isatty():
         say(f"{label}…")
         yield lambda _: None

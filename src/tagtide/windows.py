@@ -65,6 +65,12 @@ class Window:
     def shifted(self, count: int) -> "Window":
         return Window(self.start + count * self.length, self.end + count * self.length)
 
+    def days(self, time_zone: str = "UTC") -> list[date]:
+        """The calendar days that the window touches."""
+        moments = (self.start, self.end - timedelta(microseconds=1))
+        first, last = (moment.astimezone(ZoneInfo(time_zone)).date() for moment in moments)
+        return [first + timedelta(days) for days in range((last - first).days + 1)]
+
     def __str__(self) -> str:
         return f"{self.start:%Y-%m-%d %H:%M}" + (f":{self.start:%S}" if self.start.second else "")
 

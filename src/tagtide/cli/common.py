@@ -33,6 +33,10 @@ RunOption = Annotated[
 ]
 
 
+def day_option(flag: str, text: str) -> Any:
+    return typer.Option(flag, formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=text)
+
+
 def workspace_of(context: typer.Context) -> "Workspace":
     from tagtide.workspace import Workspace
 

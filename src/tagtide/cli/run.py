@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tagtide.cli.common import Format, FormatOption, show, workspace_of
+from tagtide.cli.common import Format, FormatOption, day_option, show, workspace_of
 from tagtide.cli.tracking_options import WindowOption
 
 app = typer.Typer(name="run", help="Start one run of a flow.", no_args_is_help=True)
@@ -29,11 +29,10 @@ def daily(
     context: typer.Context,
     day: Annotated[
         datetime | None,
-        typer.Option(
-            formats=["%Y-%m-%d"], help="Default: each finished day that is not up to date."
-        ),
+        day_option("--day", "Default: each finished day that is not up to date."),
     ] = None,
     method: Annotated[str | None, typer.Option(help="As for `tagtide events`.")] = None,
+    output: FormatOption = Format.table,
 ) -> None:
     """Find events, write the report, and tidy the workspace.
 
@@ -41,4 +40,4 @@ def daily(
     """
     from tagtide.flows.launch import run_daily
 
-    run_daily(workspace_of(context), day.date() if day else None, method)
+    show(run_daily(workspace_of(context), day.date() if day else None, method), output)

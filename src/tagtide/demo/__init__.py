@@ -11,6 +11,7 @@ import polars as pl
 
 from tagtide.posts import as_posts
 
+RUN, TOPIC = "demo", "demo-emergencies"
 START = datetime(2026, 3, 10, tzinfo=UTC)
 HOURS = 48
 _CHATTER_AN_HOUR = 700

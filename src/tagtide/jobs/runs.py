@@ -11,7 +11,6 @@ from tagtide.settings import Settings, overridden
 from tagtide.sources.recording import Recording
 from tagtide.store import LIVE
 from tagtide.store.steps import fingerprint
-from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
 
@@ -53,8 +52,9 @@ def start_replay(
     sampling, tracking = settings.sampling, settings.tracking_for(topic)
     stem = re.sub(r"\W+", "_", recording.name.partition(".")[0])
     sampled = f"{stem}-{settings.window}-s{sampling.rate:g}"
-    windows = list(recording.windows(settings.window_length))
-    origin = recording.fingerprint(Window(windows[0].start, windows[-1].end))
+    # This refuses too many windows before anything is stored.
+    recording.windows(settings.window_length)
+    origin = recording.fingerprint(recording.span)
     sample_mark = fingerprint(origin, settings.window, sampling.rate, sampling.sampler)
     limits = f"m{tracking.max_keywords}" + (f"-b{tracking.budget}" if tracking.budget else "")
     mark = fingerprint(sample_mark, tracking.model_dump())

@@ -42,4 +42,17 @@ def sql(workspace: Workspace, query: str) -> "pl.DataFrame":
     import polars as pl
 
     with result_of(workspace, query) as result:
-        return pl.DataFrame() if result is None else result.pl()
+        if result is None:
+            return pl.DataFrame()
+        # Polars cannot take in DuckDB's intervals, so they cross over as microseconds.
+        spans = [
+            name
+            for name, kind in zip(result.columns, result.types, strict=True)
+            if str(kind) == "INTERVAL"
+        ]
+        if spans:
+            quoted = ('"' + name.replace('"', '""') + '"' for name in spans)
+            result = result.select(
+                f"* replace ({', '.join(f'epoch_us({q}) as {q}' for q in quoted)})"
+            )
+        return result.pl().cast(dict.fromkeys(spans, pl.Duration("us")))

@@ -1,0 +1,52 @@
+"""A small recording, a topic with no training, and ways to look at a workspace."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+from functools import cache
+
+from tagtide.demo import demo_stream
+from tagtide.jobs.sql import sql
+from tagtide.jobs.topics import add_topic
+
+TAGTIDE = (sys.executable, "-m", "tagtide")
+
+
+@cache
+def small_stream():
+    return demo_stream(scale=0.06)
+
+
+def says_trouble(texts):
+    signs = ("flood", "quake", "wildfire", "rubble", "smoke", "derail", "sandbags", "blaze")
+    return [any(sign in text.lower() for sign in signs) for text in texts]
+
+
+def always_fails(texts):
+    if any("Wendmouth" in text or "n0x" in text for text in texts):
+        raise ValueError("the model fell over")
+    return [False] * len(texts)
+
+
+def add_trouble(workspace):
+    add_topic(workspace, "trouble", function="tests.support:says_trouble")
+
+
+def rows(workspace, query):
+    return sql(workspace, query).rows()
+
+
+def snapshot(workspace, tables):
+    return {table: rows(workspace, f"from {table} order by all") for table in tables}
+
+
+@contextmanager
+def held_by_another_program(workspace, read_only=False):
+    script = (
+        "import duckdb, sys; db = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == 'True');"
+        "print(flush=True); sys.stdin.read()"
+    )
+    command = [sys.executable, "-c", script, workspace.store.path, str(read_only)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        assert holder.stdout.readline() == b"\n"
+        yield holder
