@@ -69,7 +69,7 @@ class FakeJetstream(Served):
         self.url = f"ws://127.0.0.1:{self.server.socket.getsockname()[1]}"
 
     def add(self, posts):
-        """Append `text` and `created_at` (`lang` and `author` if there), and give the posts' ids."""
+        """Append `text` and `created_at` (and `lang`, `author` if there), and give their ids."""
         ids = []
         for post in posts.iter_rows(named=True):
             number, moment = len(self.timeline.events), post["created_at"]

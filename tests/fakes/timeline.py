@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
-WORDS = ["river", "bridge", "match", "goal", "rain", "coffee", "train", "music", "garden", "market", "school", "film"]
+WORDS = ("river", "bridge", "match", "goal", "rain", "coffee", "train", "music", "garden", "film")
 
 
 def now():

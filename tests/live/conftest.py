@@ -1,5 +1,7 @@
 import pytest
 
+from tests.fakes import mastodon as fake_mastodon
+from tests.fakes import x as fake_x
 from tests.fakes.jetstream import FakeJetstream
 from tests.live.support import hurry
 
@@ -14,4 +16,18 @@ def _quick_and_apart(monkeypatch, tmp_path):
 def bluesky(workspace):
     with FakeJetstream() as fake:
         workspace.change_settings({"source": {"kind": "bluesky", "urls": [fake.url]}})
+        yield fake
+
+
+@pytest.fixture
+def x(monkeypatch):
+    monkeypatch.setenv("X_BEARER_TOKEN", fake_x.TOKEN)
+    with fake_x.FakeX() as fake:
+        yield fake
+
+
+@pytest.fixture
+def mastodon(monkeypatch):
+    monkeypatch.setenv("MASTODON_ACCESS_TOKEN", fake_mastodon.TOKEN)
+    with fake_mastodon.FakeMastodon() as fake:
         yield fake

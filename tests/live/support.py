@@ -14,8 +14,9 @@ from tagtide.keywords import Selection
 from tagtide.plan import Plan, TopicPlan, publish
 from tagtide.settings import Sampling
 from tagtide.sources import feed
+from tagtide.sources.x.ledger import Ledger
 from tagtide.windows import Window
-from tests.fakes.timeline import now
+from tests.fakes.timeline import now, spread
 
 HOUR = timedelta(hours=1)
 
@@ -57,7 +58,8 @@ def matched(workspace):
 
 
 def lost(workspace):
-    return table(workspace, "from gaps where not refilled order by gap_start")
+    since_added = "cause not like '%not switched on'"
+    return table(workspace, f"from gaps where not refilled and {since_added} order by gap_start")
 
 
 def eventually(condition, seconds=60):
@@ -77,8 +79,31 @@ def collecting(workspace, window):
             yield run
         finally:
             stop.set()
-        run.result()
+            run.result()
 
 
 def says_flood(texts):
     return ["flood" in text.lower() for text in texts]
+
+
+def use_x(workspace, fake, starts=None, limit=1000, period="1d", **more):
+    starts = starts or now().replace(microsecond=0)
+    money = {"limit": limit, "period": period, "starts": starts.isoformat()}
+    source = {"kind": "x", "urls": [fake.url], "search_delay": 0.6, **money, **more}
+    workspace.change_settings({"source": source})
+    ledger = Ledger(workspace.settings().source)
+    ledger.begin()
+    return ledger
+
+
+def today():
+    return Window.containing(now(), timedelta(days=1))
+
+
+def until(moment):
+    """A run that ends at the moment, as those within a long window do."""
+    return Window(today().start, moment)
+
+
+def post_now(fake, texts, **options):
+    return fake.add(spread(texts, now(), now()), **options)

@@ -30,7 +30,8 @@ class Population(NamedTuple):
 
 
 def posts_an_hour(source: SourceSettings) -> float:
-    return (source.limit or 0) / source.post_price / (source.period_length / timedelta(hours=1))
+    money = max(0, (source.limit or 0) - source.spent_before)
+    return money / source.post_price / (source.period_length / timedelta(hours=1))
 
 
 def effective_settings(settings: Settings, topics: Sequence[str]) -> Settings:

@@ -2,6 +2,8 @@
 
 from datetime import datetime, timedelta
 
+import polars as pl
+
 from tagtide.collector.state import State, Tally
 from tagtide.keywords import Pacer, Selection
 from tagtide.plan import Plan, TopicPlan
@@ -14,8 +16,8 @@ _TIME_KEPT = timedelta(minutes=2)
 class Books:
     """Opens a tally for each window that posts arrive in, and keeps it a while for late ones."""
 
-    def __init__(self, state: State, length: timedelta, plan: Plan) -> None:
-        self.state, self.length, self.plan = state, length, plan
+    def __init__(self, state: State, plan: Plan) -> None:
+        self.state, self.plan = state, plan
         self._pacers: dict[tuple[Window, str], Pacer] = {}
 
     def follow(self, plan: Plan) -> None:
@@ -29,7 +31,15 @@ class Books:
             tally.plan = plan
 
     def window(self, moment: datetime) -> Window:
-        return Window.containing(moment, self.length)
+        is_planned = moment >= self.plan.window_start
+        return Window.containing(moment, self.plan.window.length if is_planned else self._earlier())
+
+    def window_starts(self, times: pl.Expr) -> pl.Expr:
+        return (
+            pl.when(times >= self.plan.window_start)
+            .then(times.dt.truncate(self.plan.window.length))
+            .otherwise(times.dt.truncate(self._earlier()))
+        )
 
     def is_open(self, window: Window) -> bool:
         return any((t.start, t.end) == (window.start, window.end) for t in self.state.tallies)
@@ -57,6 +67,11 @@ class Books:
             return float("inf")
         return max(0, topic.budget - self.pacer(window, topic).spent)
 
+    def tags(self) -> list[str]:
+        """The plan's keywords that are one hashtag, without the sign."""
+        keywords = (keyword for topic in self.plan.topics for keyword in topic.keywords)
+        return [word[1:] for word in keywords if word.startswith("#") and " " not in word]
+
     def settle(self) -> None:
         """Bring the state up to date, ready to be saved."""
         state = self.state
@@ -69,6 +84,11 @@ class Books:
         ):
             state.forgotten = state.tallies.pop(0).end
             self._pacers.clear()
+
+    def _earlier(self) -> timedelta:
+        """The length of the windows before the plan's, since the user may have changed it."""
+        before = [t.end - t.start for t in self.state.tallies if t.start < self.plan.window_start]
+        return before[-1] if before else self.plan.window.length
 
     def _open_tallies(self, plan: Plan) -> list[Tally]:
         since = max(plan.window_start, self.state.until or plan.window_start)

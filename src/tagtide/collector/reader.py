@@ -1,15 +1,15 @@
 """Reading one source up to a window's end."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import timedelta
 from threading import Event
 
 from tagtide.collector import inbox
 from tagtide.collector.books import Books
 from tagtide.collector.sorting import Sorter
 from tagtide.collector.state import Lane, State
+from tagtide.collector.x_feed import XFeed
 from tagtide.errors import PassingFault, TagtideError
 from tagtide.plan import Plan, published
 from tagtide.settings import Settings
@@ -17,6 +17,7 @@ from tagtide.settings.source import SourceSettings
 from tagtide.sources import feed as feeds
 from tagtide.sources.bluesky import BlueskyFeed
 from tagtide.sources.feed import Arrivals, Feed, Gap, now
+from tagtide.sources.mastodon import MastodonFeed
 from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
@@ -48,69 +49,86 @@ class Reader:
         if (plan := self._first_plan()) is None:
             return
         try:
-            self._read(state, Books(state, self._window.length, plan))
-        except TagtideError as fault:
+            self._read(state, Books(state, plan))
+        except Exception as fault:
             state = inbox.recover(self._workspace, self._lane)
             state.error, state.is_final = str(fault), not isinstance(fault, PassingFault)
             inbox.commit(self._workspace, self._lane, state)
             raise
 
     def _read(self, state: State, books: Books) -> None:
-        window = self._window
-        sorter = Sorter(
-            books, self._source.kind, samples=self._samples, tracks=self._lane == "source"
-        )
+        kind, is_handover = self._source.kind, False
+        sorter = Sorter(books, kind, samples=self._samples, tracks=self._lane == "source")
         gaps = self._begin(state)
-        assert state.until
-        feed = self._open(state, books)
-        state.is_final, is_handover, has_waited = False, False, False
-        advanced_at = time.monotonic()
+        feed = self._open(books)
 
         def save(arrivals: Arrivals) -> None:
             rows = sorter.rows(arrivals)
             state.until = max(filter(None, (state.until, arrivals.position)))
-            state.cursor, state.error = feed.cursor(), feed.link.fault
+            state.cursor, state.error, state.is_final = feed.cursor(), feed.fault, False
             books.settle()
             inbox.commit(self._workspace, self._lane, state, rows)
 
+        # After any other error the cursor may be ahead of the inbox, so nothing more is saved.
+        fault = None
         try:
             save(Arrivals(gaps=gaps))
-            while state.until < window.end and self._may_go_on():
-                if state.until >= window.start and not has_waited:
-                    has_waited = True
-                    if not books.is_open(window):
-                        self._wait(self._has_fresh_plan, self._within(PLAN_SECONDS))
-                        continue
-                books.follow(published(self._workspace) or books.plan)
-                before, was = (window.end if has_waited else window.start), state.until
-                save(feed.read(before))
-                if state.until > was or not feed.link.fault:
-                    advanced_at = time.monotonic()
-                stuck = time.monotonic() - advanced_at > self._patience()
-                if stuck and now() > window.end:
-                    raise PassingFault(f"{feed.link.fault}. The next run will try to catch up.")
-            is_handover = state.until >= window.end
+            try:
+                for arrivals in self._arrivals(feed, books):
+                    save(arrivals)
+            except TagtideError as error:
+                fault = error
+            is_handover = state.until is not None and state.until >= self._window.end
         finally:
             last = feed.close(for_good=not is_handover)
         if last:
             save(last)
+        if fault:
+            raise fault
+
+    def _arrivals(self, feed: Feed, books: Books) -> Iterator[Arrivals]:
+        window, state = self._window, books.state
+        is_inside, advanced_at = False, time.monotonic()
+        while (until := state.until) and until < window.end and self._may_go_on():
+            if until >= window.start and not is_inside:
+                is_inside = True
+                if not books.is_open(books.window(window.start)):
+                    self._wait(self._has_fresh_plan, self._within(PLAN_SECONDS))
+                    continue
+            books.follow(published(self._workspace) or books.plan)
+            yield feed.read(before=window.end if is_inside else window.start)
+            if state.until != until or not feed.fault:
+                advanced_at = time.monotonic()
+            is_stuck = time.monotonic() > advanced_at + self._within(PATIENCE_SECONDS)
+            if is_stuck and now() > window.end:
+                raise PassingFault(f"{feed.fault}. The next run will try to catch up.")
 
     def _begin(self, state: State) -> list[Gap]:
-        """Set where reading starts, and give the gap that a change of source leaves."""
-        if state.identity == identity(self._source):
+        """Set where a new source's reading starts, and give the gap before that."""
+        source, start = self._source, self._window.start
+        if state.identity == identity(source):
             return []
-        start, stopped = self._window.start, state.until
-        state.identity, state.cursor, state.refused = identity(self._source), {}, {}
-        state.until = max(start, stopped or start)
-        return [Gap(stopped or start, start, "the source was switched off", False)]
+        # X's past costs money that the period does not hold. Other platforms replay the window.
+        begins = max(start, source.starts) if source.kind == "x" and source.starts else start
+        stopped = state.until or start
+        state.identity, state.cursor, state.refused, state.notes = identity(source), {}, {}, []
+        state.until = max(begins, stopped)
+        return [Gap(stopped, begins, "the source was not switched on", False)]
 
-    def _open(self, state: State, books: Books) -> Feed:
-        source = self._source
+    def _open(self, books: Books) -> Feed:
+        source, state = self._source, books.state
         assert state.until
-        # Short windows cannot wait a minute to learn that the stream is quiet.
-        silence = min(source.silence, max(2, self._window.length.total_seconds() / 10))
-        feed = BlueskyFeed(source.servers, silence, state.until, state.cursor)
-        if self._window.start - state.until > timedelta(0):
+        if source.kind == "x":
+            return XFeed(self._workspace, source, books, self._samples)
+        feed: BlueskyFeed | MastodonFeed
+        if source.kind == "mastodon":
+            tags = books.tags if self._lane == "source" else list
+            feed = MastodonFeed(source, tags, state.until, state.cursor)
+        else:
+            # Short windows cannot wait a minute to learn that the stream is quiet.
+            silence = min(source.silence, max(2, books.plan.window.length.total_seconds() / 10))
+            feed = BlueskyFeed(source.servers, silence, state.until, state.cursor)
+        if state.until < self._window.start:
             feed.link.resume(state.until, self._window.start)
         return feed
 
@@ -130,9 +148,6 @@ class Reader:
     def _within(self, seconds: tuple[float, float]) -> float:
         least, most = seconds
         return min(most, max(least, self._window.length.total_seconds() / 4)) * feeds.SECOND
-
-    def _patience(self) -> float:
-        return self._within(PATIENCE_SECONDS)
 
     def _may_go_on(self) -> bool:
         settings = self._settings

@@ -10,6 +10,7 @@ from tagtide.collector.sampling import draw
 from tagtide.plan import TopicPlan
 from tagtide.sources.feed import Arrivals, Gap, joined
 from tagtide.text import keywords_in
+from tagtide.text.matching import in_languages
 from tagtide.windows import Window
 
 _IS_NEW_POST = (pl.col("kind") == "post") & ~pl.col("is_edit")
@@ -38,7 +39,7 @@ class Sorter:
         self._streamed, self._tracked = Recent(), Recent()
 
     def rows(self, arrivals: Arrivals) -> pl.DataFrame:
-        parts = [self.gap_rows(arrivals.gaps)]
+        parts = [self._gaps(arrivals.gaps)]
         frames = [frame for frame in (arrivals.stream, arrivals.filtered) if frame is not None]
         if (entries := joined(frames)) is not None:
             parts.append(self._notices(entries))
@@ -55,7 +56,7 @@ class Sorter:
             parts.append(sample.with_columns(kind=pl.lit("sample")))
         return inbox.as_rows(parts)
 
-    def gap_rows(self, gaps: list[Gap]) -> pl.DataFrame:
+    def _gaps(self, gaps: list[Gap]) -> pl.DataFrame:
         columns = {name: inbox.ROW[name] for name in ("gap_start", "gap_end", "cause", "refilled")}
         return pl.DataFrame(
             [gap for gap in gaps if gap.start < gap.end], columns, orient="row"
@@ -63,7 +64,7 @@ class Sorter:
             pl.all(),
             kind=pl.lit("gap"),
             source=pl.lit(self._source),
-            window_start=pl.col("gap_start").dt.truncate(self._books.length),
+            window_start=self._books.window_starts(pl.col("gap_start")),
         )
 
     def _notices(self, entries: pl.DataFrame) -> pl.DataFrame:
@@ -83,7 +84,7 @@ class Sorter:
         )
 
     def _with_windows(self, posts: pl.DataFrame) -> pl.DataFrame:
-        return posts.with_columns(window_start=pl.col("created_at").dt.truncate(self._books.length))
+        return posts.with_columns(window_start=self._books.window_starts(pl.col("created_at")))
 
     def _by_window(
         self, entries: pl.DataFrame, recent: Recent
@@ -118,7 +119,9 @@ class Sorter:
         for topic in sorted(topics, key=lambda topic: -self._books.room(window, topic)):
             offered = posts if self._books.room(window, topic) else unclaimed
             if not (own := _for_topic(offered, topic).filter(_HAS_KEYWORDS)).is_empty():
-                parts.append(self._books.pacer(window, topic).record(own))
+                recorded = self._books.pacer(window, topic).record(own)
+                # A refill that was not paced brings its own chance.
+                parts.append(own if "chance" in own.columns else recorded)
                 unclaimed = unclaimed.join(own, on="id", how="anti", maintain_order="left")
         # What is left came from rules that had just been deleted, or matched in a quoted post.
         stragglers = unclaimed.with_columns(kind=pl.lit("match"), chance=1.0)
@@ -126,8 +129,7 @@ class Sorter:
 
 
 def _for_topic(posts: pl.DataFrame, topic: TopicPlan) -> pl.DataFrame:
-    if topic.languages:
-        posts = posts.filter(pl.col("lang").is_in(topic.languages).fill_null(True))
+    posts = posts.filter(in_languages(topic.languages))
     own = pl.element().is_in(pl.Series(topic.keywords, dtype=pl.String).implode())
     return posts.with_columns(
         pl.col("keywords").list.filter(own), kind=pl.lit("match"), topic=pl.lit(topic.topic)

@@ -33,6 +33,8 @@ class SourceSettings(Section):
     """The platform, or a file that is played one window for each hourly run."""
     path: str | None = None
     """A recording's file, absolute or relative to the workspace."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    """How a recording is read: its columns' names, date order, time zone, encoding and sheet."""
     urls: tuple[Annotated[str, AfterValidator(_server)], ...] = ()
     """The server. Bluesky takes several, and fails over. Empty means the platform's own."""
     starts: AwareDatetime | None = None
@@ -47,6 +49,8 @@ class SourceSettings(Section):
     """X: the most dollars to spend in the period, on everything."""
     period: Duration | None = None
     """X: the time that the money is spread over, such as `30d`."""
+    spent_before: float = Field(0, ge=0)
+    """X: the part of the limit that the token had already used when the source was added."""
     post_price: float = Field(0.005, gt=0, le=10)
     """X: dollars for each post delivered."""
     request_price: float = Field(0.005, ge=0, le=10)

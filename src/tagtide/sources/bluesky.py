@@ -52,6 +52,10 @@ class BlueskyFeed:
         self._silences = 0
         self._outdated = False
 
+    @property
+    def fault(self) -> str | None:
+        return self.link.fault
+
     def cursor(self) -> dict[str, Any]:
         return self._cursor.model_dump(mode="json")
 

@@ -42,7 +42,9 @@ class Arrivals:
 
 
 class Feed(Protocol):
-    link: "Link"
+    @property
+    def fault(self) -> str | None:
+        """The passing fault that it is retrying, if any."""
 
     def read(self, before: datetime) -> Arrivals:
         """Return within about a second. A feed that can replay holds back from `before` on."""

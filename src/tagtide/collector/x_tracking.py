@@ -1,0 +1,199 @@
+"""Holding X's filtered stream open, with the right rules, while the budget and money last."""
+
+import time
+from datetime import datetime, timedelta
+from itertools import zip_longest
+
+import polars as pl
+from filelock import Timeout
+from pydantic import BaseModel
+
+from tagtide.collector.books import Books
+from tagtide.collector.x_refills import Hole, Refills
+from tagtide.errors import PassingFault
+from tagtide.sources import feed
+from tagtide.sources.feed import Link, now
+from tagtide.sources.x import syntax
+from tagtide.sources.x.api import Api, back_off
+from tagtide.sources.x.entries import from_stream
+from tagtide.sources.x.ledger import Ledger
+from tagtide.sources.x.rules import Rules
+from tagtide.sources.x.search import SMALLEST_PAGE
+from tagtide.sources.x.stream import FILTERED, Stream, is_affordable
+from tagtide.windows import Window
+
+# X allows 100 changes of rules and 50 connections in 15 minutes.
+_CHANGE_SECONDS = 30
+_POLL = timedelta(minutes=1)
+_STEADY = timedelta(seconds=30)
+
+
+class Cursor(BaseModel):
+    covered: datetime
+    """Every match before this was delivered, was paused, or lies in a hole."""
+    sampled: datetime
+    holes: list[Hole] = []
+    keywords: list[str] | None = None
+    """The plan's keywords when the rules were last set."""
+
+
+class Tracking:
+    """Whatever time the stream does not cover becomes a hole, which search then fills."""
+
+    def __init__(
+        self, api: Api, ledger: Ledger, books: Books, rules: Rules, refills: Refills, cursor: Cursor
+    ) -> None:
+        self._api, self._ledger, self._books = api, ledger, books
+        self._rules, self._refills, self._cursor = rules, refills, cursor
+        self.link = Link()
+        self.note: str | None = None
+        # The time that a post may take to be delivered, and a new rule to apply.
+        self._lag = timedelta(seconds=ledger.source.search_delay / 3)
+        self._stream: Stream | None = None
+        self._is_open = False
+        self._held: dict[str, str] | None = None
+        self._changed_at = -float("inf")
+        self._cause: str | None = None
+        if now() - cursor.covered > 5 * _POLL * feed.SECOND + 3 * self._lag:
+            self._cause = "collection was not running"
+
+    @property
+    def fault(self) -> str | None:
+        return None if self._is_open else self.link.fault
+
+    def wait(self) -> None:
+        if not self._stream or self._stream.is_over():
+            time.sleep(feed.READ_SECONDS)
+        else:
+            self._stream.is_over(feed.READ_SECONDS)
+
+    def steer(self, window: Window, money: int) -> None:
+        """Follow the plan and the pacers. `money` is the posts that tracking may still buy."""
+        wanted, budget = self._wanted(window)
+        # What an open stream has paid ahead is already out of `money`.
+        if self._stream:
+            self._stream.window = window
+            self._stream.most = self._stream.posts + min(budget, money)
+        has_money = money >= (1 if self._stream else SMALLEST_PAGE)
+        may_change = time.monotonic() > self._changed_at + _CHANGE_SECONDS * feed.SECOND
+        try:
+            if not wanted or not has_money or not self._may_stream():
+                self.hang_up()
+                if self._held is None or (
+                    self._held and not self._ledger.connection_lock.is_locked
+                ):
+                    self._set_rules({}, window)
+                self._go_without(window, is_paused=not wanted, has_money=has_money)
+            elif not self.link.is_due() or not (self._stream or may_change or self.link.fault):
+                self._go_without(window, is_paused=False, has_money=True)
+            else:
+                is_new = self._keywords(window) != self._cursor.keywords
+                if wanted != self._held and (is_new or may_change or not self._stream):
+                    self._set_rules(wanted, window)
+                if not self._stream:
+                    self._stream = Stream(
+                        self._api, self._ledger, FILTERED, window, min(budget, money)
+                    )
+                    self._changed_at = time.monotonic()
+        except PassingFault as fault:
+            self.hang_up()
+            if self.link.is_due():
+                self._fail(fault)
+
+    def take(self) -> pl.DataFrame | None:
+        """What the stream has delivered. Once it is over, a final fault is raised next time."""
+        if not (stream := self._stream):
+            return None
+        is_over = stream.is_over()
+        lines, heard_at = stream.take()
+        if stream.opened_at and heard_at:
+            if not self._is_open:
+                self._is_open = True
+                self._leave_hole(stream.opened_at + self._lag)
+                self._cause = None
+            self._cursor.covered = max(self._cursor.covered, heard_at - self._lag)
+            if heard_at - stream.opened_at > _STEADY * feed.SECOND:
+                self.link.mend()
+        if lines:
+            return from_stream(lines, self._rules.keywords)
+        if is_over:
+            self._stream, self._is_open = None, False
+            if isinstance(stream.fault, PassingFault):
+                self._fail(stream.fault)
+            elif stream.fault:
+                raise stream.fault
+        return None
+
+    def hang_up(self) -> None:
+        if self._stream:
+            self._stream.close()
+
+    def release(self, for_good: bool) -> None:
+        try:
+            if for_good and self._held != {}:
+                self._rules.set({})
+        finally:
+            self._ledger.connection_lock.release(force=True)
+
+    def _wanted(self, window: Window) -> tuple[dict[str, str], float]:
+        """The rules to hold now, each topic's best first, and the posts that budgets allow."""
+        ranked, budget = [], 0.0
+        for topic in self._books.tally(window).plan.topics:
+            if room := self._books.room(window, topic):
+                left_out = {*self._books.pacer(window, topic).paused(now()), *self._rules.refused}
+                keywords = [keyword for keyword in topic.keywords if keyword not in left_out]
+                ranked.append([(syntax.rule([k], topic.languages), k) for k in keywords])
+                budget += room if keywords else 0
+        return dict(rule for rank in zip_longest(*ranked) for rule in rank if rule), budget
+
+    def _keywords(self, window: Window) -> list[str]:
+        return [word for topic in self._books.tally(window).plan.topics for word in topic.keywords]
+
+    def _may_stream(self) -> bool:
+        lock, self.note = self._ledger.connection_lock, None
+        if not is_affordable(self._ledger):
+            self.note = "The limit no longer covers posts in flight, so X is tracked by search."
+        elif not lock.is_locked:
+            try:
+                lock.acquire(timeout=0)
+            except Timeout:
+                self.note = (
+                    "Another workspace holds this token's stream, so X is tracked by search."
+                )
+        return self.note is None
+
+    def _set_rules(self, wanted: dict[str, str], window: Window) -> None:
+        if not self.link.is_due():
+            return
+        self._held = None
+        self._rules.set(wanted)
+        self._held, self._changed_at = wanted, time.monotonic() if wanted else self._changed_at
+        keywords, before = self._keywords(window), self._cursor.keywords
+        if wanted and keywords != before:
+            self._cursor.keywords = keywords
+            if before is not None and (added := [k for k in keywords if k not in before]):
+                # The window began under the last one's rules.
+                end = now() + self._lag if self._is_open else self._cursor.covered
+                self._refills.add(max(window.start, now() - 10 * _POLL), end, None, added)
+
+    def _go_without(self, window: Window, is_paused: bool, has_money: bool) -> None:
+        """Account for the time while no stream is open."""
+        if self._stream:
+            return
+        if self._cursor.covered < window.start:
+            self._leave_hole(window.start)
+        # With no money there is nothing to fetch, and fewer gaps say the same.
+        interval = min(_POLL * feed.SECOND, window.length / 10) if has_money else 15 * _POLL
+        if is_paused and not self._cause:
+            self._cursor.covered = max(self._cursor.covered, now())
+        elif now() - self._cursor.covered > interval:
+            self._leave_hole(now())
+            self._cause = self._cause if self.link.fault and not is_paused else None
+
+    def _leave_hole(self, end: datetime) -> None:
+        self._refills.add(self._cursor.covered, end, self._cause)
+        self._cursor.covered = max(self._cursor.covered, end)
+
+    def _fail(self, fault: PassingFault) -> None:
+        back_off(self.link, fault)
+        self._cause, self._held = self._cause or str(fault), None

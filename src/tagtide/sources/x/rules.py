@@ -1,0 +1,83 @@
+"""Our rules on the filtered stream. They outlive the connection, and others may have rules too."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import uuid4
+
+from tagtide.errors import PassingFault
+from tagtide.files import replacing
+from tagtide.sources.x.api import Api, reason
+from tagtide.workspace import Workspace
+
+PATH = "/2/tweets/search/stream/rules"
+MOST_RULES = 1_000
+
+
+def listed(api: Api) -> list[dict[str, str]]:
+    rules, token = [], None
+    while True:
+        page = api.call("GET", PATH, pagination_token=token)
+        rules += page.get("data", [])
+        if not (token := page.get("meta", {}).get("next_token")):
+            return rules
+
+
+class Rules:
+    """A rule is ours if its tag starts with this workspace's own mark."""
+
+    def __init__(self, api: Api, workspace: Workspace, refused: dict[str, str]) -> None:
+        self._api, self.refused = api, refused
+        path = workspace.state / "collector" / "mark"
+        if not path.exists():
+            with replacing(path) as draft:
+                draft.write_text(f"tagtide:{uuid4().hex[:8]}:")
+        self._mark = path.read_text()
+        self._keyword_of: dict[str, str] = {}
+        self.others = 0
+        """How many of the token's rules are not ours."""
+
+    def keywords(self, matching: list[dict[str, str]]) -> list[str]:
+        """The keywords behind a post's `matching_rules`. None, if it came by others' rules."""
+        found = (
+            rule["tag"].removeprefix(self._mark)
+            if self._is_ours(rule)
+            else self._keyword_of.get(rule.get("id", ""))
+            for rule in matching
+        )
+        return list(dict.fromkeys(filter(None, found)))
+
+    def set(self, wanted: Mapping[str, str]) -> None:
+        """Hold just these rules, given as value and keyword, best first. New ones go in first."""
+        held = listed(self._api)
+        self.others = sum(not self._is_ours(rule) for rule in held)
+        values = [value for value, keyword in wanted.items() if keyword not in self.refused]
+        values = values[: max(0, MOST_RULES - self.others)]
+        old = [rule["id"] for rule in held if self._is_ours(rule) and rule["value"] not in values]
+        if len({*values, *(rule["value"] for rule in held)}) > MOST_RULES:
+            old = self._delete(old)
+        # One bad rule may void its whole batch, so each answer is checked against a fresh list.
+        for attempt in range(4):
+            there = {rule["value"] for rule in held}
+            new = [v for v in values if v not in there and wanted[v] not in self.refused]
+            if not new:
+                break
+            if attempt == 3:
+                raise PassingFault(f"X did not add {len(new)} rules, and gave no reason")
+            self._add({value: wanted[value] for value in new})
+            held = listed(self._api)
+        self._keyword_of |= {r["id"]: wanted[r["value"]] for r in held if r["value"] in wanted}
+        self._delete(old)
+
+    def _add(self, rules: Mapping[str, str]) -> None:
+        tagged = [{"value": value, "tag": self._mark + word} for value, word in rules.items()]
+        for problem in self._api.call("POST", PATH, {"add": tagged}).get("errors", []):
+            if problem.get("value") in rules and problem.get("title") != "DuplicateRule":
+                self.refused[rules[problem["value"]]] = reason(problem)
+
+    def _delete(self, ids: list[str]) -> list[str]:
+        if ids:
+            self._api.call("POST", PATH, {"delete": {"ids": ids}})
+        return []
+
+    def _is_ours(self, rule: Mapping[str, Any]) -> bool:
+        return str(rule.get("tag")).startswith(self._mark)
