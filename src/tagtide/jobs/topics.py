@@ -102,3 +102,13 @@ def _load(root: Path, name: str, version: int, mark: str, text: str, intercept: 
         folder = Path(definition.function_folder or ".")
         return Topic(name, version, mark, load_function(definition.function, folder))
     return Topic(name, version, mark, WordClassifier(Weights(words, intercept)), examples)
+
+
+def sole_topic(workspace: Workspace) -> str:
+    """The only topic's name, for commands in which `--topic` may be left out."""
+    names = topic_names(workspace)
+    if not names:
+        raise TagtideError("There is no topic yet. `tagtide topic add` makes one.")
+    if len(names) > 1:
+        raise TagtideError(f"Choose a topic with --topic: {', '.join(names)}.")
+    return names[0]
