@@ -20,7 +20,7 @@ _USUAL_NAMES = {
     "created_at": "created_at datetime date timestamp created created_time date_created "
     "created_date creation_date published_at published publish_date posted_at posted post_date "
     "date_posted tweet_created_at tweet_time tweet_date timestamp_ms time",
-    "id": "id_str tweet_id post_id status_id id",
+    "id": "id_str id tweet_id post_id status_id",
     "tags": "hashtags tags entities.hashtags hashtag",
     "lang": "lang language tweet_language",
     "author": "author_id author user_id user.id username screen_name user_screen_name "

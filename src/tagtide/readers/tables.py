@@ -55,6 +55,7 @@ class Table:
     def _tidied(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Cells as text, or null where they say nothing. Rows that say nothing are dropped."""
         tidy = {}
+        is_guarded = "source" in rows.columns and self._file.unpacked_name.suffix == ".csv"
         for role, dtype in rows.schema.items():
             cell = pl.col(role)
             if role in ("line", "kind") or (role.startswith(KEPT) and dtype != pl.String):
@@ -66,7 +67,7 @@ class Table:
                 continue
             if role in _IDS and dtype.is_float():
                 cell = cell.cast(pl.Int128, strict=False)
-            tidy[role] = _tidy_text(role, cell.cast(pl.String), "source" in rows.columns)
+            tidy[role] = _tidy_text(role, cell.cast(pl.String), is_guarded)
             if role == "lang":
                 spellings = rows.select(cell.unique()).with_columns(code=language_code(tidy[role]))
                 tidy[role] = cell.replace_strict(*spellings, default=None)
@@ -115,9 +116,10 @@ class Table:
         return self._sources.setdefault(mark, f"{stem}-{mark}")
 
 
-def _tidy_text(role: str, cell: pl.Expr, is_own_export: bool) -> pl.Expr:
-    if is_own_export:
-        cell = cell.str.replace(r"^'([=+@\t\r'-])", "$1")
+def _tidy_text(role: str, cell: pl.Expr, is_guarded: bool) -> pl.Expr:
+    """`export` guards some of a CSV file's cells from spreadsheets with an apostrophe."""
+    if is_guarded:
+        cell = cell.str.strip_prefix("'")
     cell = cell.str.strip_chars()
     if role == "text" or role.startswith(KEPT):
         return pl.when(cell != "").then(cell)

@@ -13,14 +13,18 @@ def x_columns(
     *, post_id: pl.Expr, created_at: pl.Expr, text: pl.Expr, handle: pl.Expr
 ) -> dict[str, pl.Expr]:
     """A post with no time of its own takes the one in its id."""
-    number = post_id.cast(pl.Int64, strict=False)
-    milliseconds = pl.when(number >= _FIRST_SNOWFLAKE).then(number // 2**22 + _SNOWFLAKE_EPOCH_MS)
     return {
         "id": post_id,
-        "created_at": created_at.fill_null(unix_milliseconds(milliseconds)),
+        "created_at": created_at.fill_null(time_in_id(post_id)),
         "text": unescaped(text),
         "url": pl.format("https://x.com/{}/status/{}", handle.fill_null("i"), post_id),
     }
+
+
+def time_in_id(post_id: pl.Expr) -> pl.Expr:
+    number = post_id.cast(pl.Int64, strict=False)
+    milliseconds = number // 2**22 + _SNOWFLAKE_EPOCH_MS
+    return pl.when(number >= _FIRST_SNOWFLAKE).then(unix_milliseconds(milliseconds))
 
 
 def unix_milliseconds(count: pl.Expr) -> pl.Expr:

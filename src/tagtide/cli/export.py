@@ -1,0 +1,70 @@
+"""`tagtide export`."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from tagtide.cli.common import RunOption, workspace_of
+from tagtide.errors import TagtideError
+from tagtide.messages import say
+
+app = typer.Typer()
+_DAY: dict[str, Any] = {"formats": ["%Y-%m-%d"], "metavar": "YYYY-MM-DD"}
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    out: Annotated[Path, typer.Argument(help="The file to write, or with --share a new folder.")],
+    *,
+    form: Annotated[
+        Literal["csv", "xlsx", "jsonl", "parquet", "gexf", "duckdb"] | None,
+        typer.Option("--format", help="Default: the file's suffix, or csv with --share."),
+    ] = None,
+    topic: Annotated[str | None, typer.Option(help="Only the posts on this topic.")] = None,
+    day: Annotated[datetime | None, typer.Option(help="Only this day.", **_DAY)] = None,
+    first: Annotated[datetime | None, typer.Option("--from", help="The first day.", **_DAY)] = None,
+    last: Annotated[
+        datetime | None, typer.Option("--to", help="The last day, included.", **_DAY)
+    ] = None,
+    event: Annotated[
+        int | None, typer.Option(help="Only this event of --day.", min=0, max=10**9)
+    ] = None,
+    story: Annotated[str | None, typer.Option(help="Only this story's events.")] = None,
+    run: RunOption = None,
+    share: Annotated[
+        bool,
+        typer.Option("--share", help="A dataset to publish: ids only for X, pseudonyms, a README."),
+    ] = False,
+    max_tags: Annotated[
+        int, typer.Option(help="The most tags in a GEXF graph.", min=1, max=10**6)
+    ] = 5000,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+) -> None:
+    """Write posts as CSV, xlsx, JSON Lines or Parquet, a tag graph, or a DuckDB snapshot.
+
+    Example: tagtide export floods.csv --topic disaster --from 2027-01-01 --to 2027-01-07
+    """
+    if day and (first or last):
+        raise TagtideError("Give either --day, or --from and --to.")
+    from tagtide.jobs.export import export
+
+    first_day, last_day = (moment and moment.date() for moment in (day or first, day or last))
+    count = export(
+        workspace_of(context),
+        out,
+        format=form,
+        topic=topic,
+        first_day=first_day,
+        last_day=last_day,
+        event=event,
+        story=story,
+        run=run,
+        share=share,
+        max_tags=max_tags,
+        overwrite=overwrite,
+    )
+    say(f"Exported {count:,} posts." + " Read its README.md before you publish it." * share)
+    print(out)

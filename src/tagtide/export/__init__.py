@@ -1,0 +1,1 @@
+"""Writers for other tools and other people. They take frames, and never open the store."""
