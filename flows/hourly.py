@@ -12,6 +12,8 @@ from tagtide.flows.playback import play_topic
 from tagtide.jobs.recordings import open_recording
 from tagtide.jobs.runs import live_run
 from tagtide.jobs.topics import load_topic
+from tagtide.readers import ColumnNames
+from tagtide.settings.source import SourceSettings
 from tagtide.store import LIVE
 from tagtide.tasks.sample import sample
 from tagtide.tasks.summarise import summarise_windows
@@ -33,7 +35,7 @@ def hourly(workspace: str, window: str | None = None, whole_hour: bool = False) 
     folder, faults = Workspace(workspace), TopicFaults()
     source = folder.settings().source
     if source and source.path:
-        since = _play_next_window(folder, source.path, window, faults)
+        since = _play_next_window(folder, source, window, faults)
     else:
         # A punctual run may begin a moment early, and a late one has no use for the past.
         since = max(datetime.now(UTC), flow_run.scheduled_start_time)
@@ -47,11 +49,13 @@ def hourly(workspace: str, window: str | None = None, whole_hour: bool = False) 
 
 
 def _play_next_window(
-    workspace: Workspace, path: str, length: str | None, faults: TopicFaults
+    workspace: Workspace, source: SourceSettings, length: str | None, faults: TopicFaults
 ) -> datetime:
     """A recording has its own clock, which each run moves on by one window."""
     run, topics = live_run(workspace, length)
-    recording = open_recording(workspace, workspace.root / path)
+    recording = open_recording(
+        workspace, workspace.root / str(source.path), ColumnNames(**source.columns)
+    )
     with workspace.lock("settle"), workspace.store.lingering():
         with workspace.store.read() as session:
             scored = dict(

@@ -76,7 +76,7 @@ def run_hourly(workspace: Workspace, window: str | None = None) -> pl.DataFrame:
 def run_daily(
     workspace: Workspace, day: date | None = None, method: str | None = None
 ) -> pl.DataFrame:
-    """Find a day's events, or those of each day that is missing or has changed, and list the days."""
+    """Find the events of a day, or of each one that is missing or has changed, and list them."""
     overridden(workspace.settings().events, method=method)
     workspace.store.is_free()
     with prefect_session(workspace):
@@ -98,7 +98,7 @@ def backfill(
     dask: str | None = None,
     columns: ColumnNames | None = None,
 ) -> pl.DataFrame:
-    """Import the files, then classify and find the events of each day in range, and list the days."""
+    """Import the files, then classify and find the events of each day in range, and list them."""
     overridden(workspace.settings().events, method=method)
     paths = {path.resolve(): named for path, named in find_files(files).items()} if files else {}
     (workspace.create() if paths else workspace).store.is_free()
@@ -113,7 +113,7 @@ def backfill(
 def demo(workspace: Workspace) -> pl.DataFrame:
     """Replay the generated stream as the run `demo`, on a topic that live collection skips."""
     add_topic(workspace, TOPIC, examples=demo_examples(), followed=False, replace=True)
-    settings = Settings(sampling=Sampling(rate=0.2), tracking=Tracking(max_keywords=12, budget=300))
+    settings = Settings(sampling=Sampling(rate=0.2), tracking=Tracking(max_keywords=8, budget=200))
     return replay(workspace, Recording(demo_stream(), RUN), TOPIC, settings=settings, name=RUN)
 
 

@@ -56,9 +56,10 @@ def judge_matches(workspace: Workspace, run: Run, topic: Topic, window: Window) 
             pl.col("on_topic").is_null()
         )
     if waiting.height:
-        judged = judge(topic, waiting)
+        judged, scope = judge(topic, waiting), window_scope(run, topic.name, window)
+        since, until = judged["created_at"].gather([0, -1])
         with workspace.store.write() as session:
-            session.apply(
-                "record_match_verdicts", judged=judged, **window_scope(run, topic.name, window)
-            )
+            session.apply("record_match_verdicts", judged=judged, **scope)
+            session.apply("drop_rejected_matches", **scope)
+            session.apply("drop_unused_posts", judged=judged, since=since, until=until)
     return waiting.height

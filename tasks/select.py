@@ -9,7 +9,7 @@ import polars as pl
 from tagtide.collector import tags_only
 from tagtide.jobs.observing import observed, window_scope
 from tagtide.jobs.runs import Run
-from tagtide.keywords import MEMORY, Observed, Selection, select_keywords
+from tagtide.keywords import MEMORY, MEMORY_POSTS, Observed, Selection, select_keywords
 from tagtide.settings import Tracking
 from tagtide.store.steps import Step, fingerprint
 from tagtide.tasks.step import cached, step_task
@@ -43,7 +43,9 @@ def select(workspace: Workspace, run: Run, topic: Topic, window: Window) -> str:
     scope = window_scope(run, topic.name, window)
     with workspace.store.read() as session:
         seconds = window.length.total_seconds()
-        past = session.apply("past_windows", **scope, seconds=seconds, memory=MEMORY)[::-1]
+        past = session.apply(
+            "past_windows", **scope, seconds=seconds, memory=MEMORY, memory_posts=MEMORY_POSTS
+        )[::-1]
 
     def choose() -> dict[str, pl.DataFrame]:
         if tracking.reselect_every > 1:

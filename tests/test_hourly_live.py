@@ -91,13 +91,15 @@ def test_runs_in_real_time_lose_nothing_and_a_failing_topic_stops_no_other(works
             launch.run_hourly(workspace, "2s")
     windows = rows(
         workspace,
-        "select window_start, window_end, on_topic from windows where topic = 'floods' order by all",
+        "select window_start, window_end, on_topic from windows "
+        "where topic = 'floods' order by all",
     )
     assert len(windows) >= 2
     assert {count for _, _, count in windows} == {20}
     kept = rows(
         workspace,
-        "select post_id from matches where topic = 'floods' and window_start < (select max(window_end) from windows)",
+        "select post_id from matches where topic = 'floods' "
+        "and window_start < (select max(window_end) from windows)",
     )
     is_due = posts["created_at"].is_between(windows[0][0], windows[-1][1], closed="left")
     due = [(id, text) for id, text, inside in zip(ids, texts, is_due, strict=True) if inside]

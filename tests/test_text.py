@@ -60,6 +60,7 @@ def test_text_without_spaces_matches_inside_a_run():
 def test_words_match_whole_and_tags_only_as_tags():
     texts = ["ceasefire", "FIRE!", "#fire", "@fire http://a.com/fire", None]
     assert matched(texts, ["fire", "#Fire"]) == [[], ["fire"], ["fire", "#Fire"], [], []]
+    assert matched(texts, ["#fire"]) == [[], [], ["#fire"], [], []]
     assert matched(texts, []) == [[]] * 5
 
 

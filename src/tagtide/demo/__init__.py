@@ -27,7 +27,7 @@ class _Writer:
         choice = self.random.choice
         line = re.sub(r"\((.*?)\)", lambda pick: choice(pick[1].split("|")), choice(lines))
         text = line.format(place=place, n=self.random.randint(2, 90))
-        if self.random.random() < 0.4:
+        if self.random.random() < 0.25:
             text = f"{choice(self.script['openers'])}{text}.{choice(self.script['closers'])}"
         if tags and self.random.random() < tagged:
             weights = [1 / rank for rank in range(1, len(tags) + 1)]

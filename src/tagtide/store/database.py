@@ -25,6 +25,7 @@ FORMAT_VERSION = 1
 PATIENCE_SECONDS = 20.0
 _POLL_SECONDS = 0.02
 _IDLE_SECONDS = 0.5
+_NO_ROOM = "No space left|quota exceeded|File too large"
 _CONFIG: dict[str, Any] = {
     "TimeZone": "UTC",
     "autoinstall_known_extensions": False,
@@ -158,7 +159,7 @@ class Store:
                 connection.execute("commit" if writes else "rollback")
             except BaseException as error:
                 self._close()
-                if isinstance(error, duckdb.Error) and "No space left" in str(error):
+                if isinstance(error, duckdb.Error) and re.search(_NO_ROOM, str(error)):
                     raise TagtideError(
                         f"The disk that holds {self.path} is full. Nothing was lost: "
                         "free some space and run this again."
