@@ -3,6 +3,6 @@ select text from examples
 union all
 select text from labels
 union all
-select distinct topic || ' ' || definition from topics
+select distinct topic || ' ' || definition::text from topics
 union all
-select settings from runs
+select settings::text from runs

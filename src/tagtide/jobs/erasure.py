@@ -106,7 +106,7 @@ def _load_inbox(workspace: Workspace) -> None:
 
 def _clear_disk(workspace: Workspace, expired: int = 0) -> Purge:
     store = workspace.store
-    with workspace.lock("purge"):
+    with workspace.lock("purge"), store.lingering():
         with store.write() as session:
             [(claimed,)] = session.rows("update erasures set is_claimed = true")
             if not claimed:

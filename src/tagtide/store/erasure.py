@@ -77,7 +77,7 @@ def expire_posts(session: Session, before: datetime) -> int:
             "insert into erasures (created_at) "
             f"select distinct date_trunc('hour', created_at) from posts where {old}"
         )
-        _delete(session, f"(from posts where {old})", (ALWAYS[0], before + CLOCK_SLACK))
+        _delete(session, f"(from posts where {old})", [(ALWAYS[0], before + CLOCK_SLACK)])
     return int(count)
 
 
@@ -94,8 +94,7 @@ def _bury(session: Session, notices: pl.DataFrame, hashed: str, lasting: bool) -
 
 
 def _note_for_purge(session: Session, posts: pl.DataFrame) -> None:
-    terms = terms_of(pl.col("text"), pl.col("tags"))
-    session.apply("note_erasures", erased=posts.with_columns(terms=terms))
+    session.apply("note_erasures", erased=posts.with_columns(terms=terms_of(posts)))
 
 
 def _erase(session: Session, erased: pl.DataFrame) -> int:
@@ -104,20 +103,22 @@ def _erase(session: Session, erased: pl.DataFrame) -> int:
     _note_for_purge(session, erased)
     keys = erased.select(KEY)
     _bury(session, keys, "post_hash(source, id)", lasting=True)
-    for span in spans_around(erased["created_at"], CLOCK_SLACK):
-        _delete(session, "erased", span, erased=keys)
+    _delete(session, "erased", spans_around(erased["created_at"], CLOCK_SLACK), erased=keys)
     return erased.height
 
 
-def _delete(session: Session, doomed: str, span: Span, **frames: pl.DataFrame) -> None:
-    """Delete the posts of the relation `doomed`, which lie in `span`, wherever they appear."""
+def _delete(session: Session, doomed: str, spans: list[Span], **frames: pl.DataFrame) -> None:
+    """Delete the posts of the relation `doomed`, which lie in `spans`, wherever they appear."""
     keys = f"(select (source, id) from {doomed})"
-    for table, time_column in session.apply("tables_of_posts"):
-        when = within(span, time_column) if span and time_column else "true"
-        session.rows(f"delete from {table} where {when} and (source, post_id) in {keys}", **frames)
-    session.rows(
-        f"delete from post_keys where {within(span)} "
-        f"and post_key in (select key_of(source, id) from {doomed})",
-        **frames,
-    )
-    session.rows(f"delete from posts where {within(span)} and (source, id) in {keys}", **frames)
+    hashes = f"(select key_of(source, id) from {doomed})"
+    targets = [
+        *(
+            (table, time, f"(source, post_id) in {keys}")
+            for table, time in session.apply("tables_of_posts")
+        ),
+        ("post_keys", "created_at", f"post_key in {hashes}"),
+        ("posts", "created_at", f"(source, id) in {keys}"),
+    ]
+    for table, time, is_doomed in targets:
+        when = " or ".join(within(span, time) for span in spans) if time and all(spans) else "true"
+        session.rows(f"delete from {table} where ({when}) and {is_doomed}", **frames)

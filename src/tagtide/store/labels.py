@@ -13,17 +13,19 @@ from tagtide.text import words
 
 ERASED = "[…]"
 """What stands in a word's place. As a keyword it matches nothing."""
-_LABEL_COLUMNS = ["label", "tags", "words", "word", "sub_events", "keyword", "keywords"]
+_LABEL_COLUMNS = ["label", "tags", "words", "word", "terms", "sub_events", "keyword", "keywords"]
 # Whatever the time zone, one of a day's two ends in UTC falls on that day.
 _TIMES = {"window_start": "[window_start]", "day": "[day::timestamptz, day + interval 23 hours]"}
 _POSTS_AT_ONCE = 100_000
 
 
-def terms_of(text: pl.Expr, tags: pl.Expr | None = None) -> pl.Expr:
-    """The distinct words of a text, and of its tags."""
-    if tags is not None:
-        text = pl.concat_str(text, tags.list.join(" "), separator=" ", ignore_nulls=True)
-    return words(text).list.unique()
+def terms_of(posts: pl.DataFrame) -> pl.Series:
+    """For each post, the words of its text and tags, and their stems: all that it can supply."""
+    text = pl.concat_str("text", pl.col("tags").list.join(" "), separator=" ", ignore_nulls=True)
+    held = posts.select(words(text).list.unique()).to_series()
+    spellings = held.explode().drop_nulls().unique()
+    stem = pl.element().replace(spellings, _stems(spellings))
+    return held.list.set_union(held.list.eval(stem))
 
 
 def stored_labels(session: Session) -> pl.Series:
@@ -61,7 +63,7 @@ def rewordings(labels: pl.Series, gone: pl.Series) -> dict[str, str]:
     """For each label that holds a term that is `gone`, the label without it."""
 
     def holds_one(text: pl.Expr) -> pl.Expr:
-        return terms_of(text).list.eval(pl.element().is_in(gone.implode())).list.any()
+        return words(text).list.eval(pl.element().is_in(gone.implode())).list.any()
 
     old, piece = pl.col("old"), pl.col("piece")
     reworded = (
@@ -124,8 +126,18 @@ def _terms(texts: pl.Series) -> pl.Series:
     return terms.explode().drop_nulls().unique()
 
 
+def _stems(spellings: pl.Series) -> pl.Series:
+    # Imported late, since it brings in numba, and most notices erase nothing.
+    from tagtide.events.terms import stems_of
+
+    return stems_of(spellings)
+
+
 def _not_in(terms: pl.Series, texts: pl.Series) -> pl.Series:
-    return terms if terms.is_empty() else terms.filter(~terms.is_in(_terms(texts).implode()))
+    if terms.is_empty():
+        return terms
+    held = _terms(texts)
+    return terms.filter(~terms.is_in(pl.concat([held, _stems(held)]).implode()))
 
 
 def _columns(session: Session) -> Iterator[tuple[str, str, DuckDBPyType]]:
