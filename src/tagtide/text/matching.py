@@ -74,7 +74,8 @@ def _present(posts: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
     text = pl.col("text")
     cleaned = posts.select("row").with_columns(text=in_parallel(posts, plain(text)))
     # Few posts hold any term even as a substring, and only those need splitting into words.
-    likely = cleaned.filter(text.str.contains_any(wanted.filter(~is_tag).implode()))
+    spelt = wanted.filter(~is_tag).to_list()
+    likely = cleaned.filter(text.str.contains_any(spelt)) if spelt else cleaned.clear()
     found = [likely.select("row", term=in_parallel(likely, split_plain(text)))]
     if not inside.is_empty():
         substrings = text.str.extract_many(inside.to_list(), overlapping=True)
