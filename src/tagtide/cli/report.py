@@ -2,27 +2,23 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from tagtide.cli.common import RunOption, workspace_of
+from tagtide.cli.common import RunOption, day_option, workspace_of
 from tagtide.errors import TagtideError
 
 app = typer.Typer()
 
 
-def _day_option(name: str, help: str) -> Any:
-    return typer.Option(name, formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=help)
-
-
 @app.command()
 def report(
     context: typer.Context,
-    day: Annotated[datetime | None, _day_option("--day", "One day. Default: the latest.")] = None,
-    first: Annotated[datetime | None, _day_option("--from", "A range's first day.")] = None,
+    day: Annotated[datetime | None, day_option("--day", "One day. Default: the latest.")] = None,
+    first: Annotated[datetime | None, day_option("--from", "A range's first day.")] = None,
     last: Annotated[
-        datetime | None, _day_option("--to", "Its last day, included. Default: the latest.")
+        datetime | None, day_option("--to", "Its last day, included. Default: the latest.")
     ] = None,
     run: RunOption = None,
     out: Annotated[

@@ -16,6 +16,7 @@ from tagtide.collector import collector_health, effective_settings
 from tagtide.errors import TagtideError
 from tagtide.files import replacing
 from tagtide.jobs.runs import stored_run
+from tagtide.messages import say
 from tagtide.report import Facts, collection, events, render, tag_map
 from tagtide.settings import Settings
 from tagtide.store import ALL, LIVE, Session
@@ -51,6 +52,8 @@ def write_report(
     facts = _read(workspace, run, first_day, last_day or first_day)
     days = dict.fromkeys(map(str, (facts.first_day, facts.last_day)))
     path = path or workspace.reports / quote(facts.run, safe="") / f"{'_'.join(days)}.html"
+    if facts.days.is_empty() and facts.run == LIVE:
+        say("The report has no events yet. `tagtide run daily` finds those of finished days.")
     page = render(facts)
     with replacing(path) as draft:
         draft.write_text(page, encoding="utf-8")

@@ -3,6 +3,7 @@
 The style sheet colours a layer by its name, so one drawing serves light, dark and print.
 """
 
+from functools import cache
 from typing import Any
 
 import altair as alt
@@ -11,6 +12,7 @@ _UNIT = alt.Scale(domain=[0, 1])
 _X = alt.X("x:Q", scale=_UNIT, axis=None)
 
 
+@cache
 def chart(kind: str, width: int, height: int) -> dict[str, Any]:
     """The Vega-Lite specification, with one facet for each `panel` in the data set `marks`."""
     layers = {"counts": _counts, "shares": _shares, "strip": _strip, "map": _map}[kind]()
@@ -51,7 +53,11 @@ def _counts() -> list[alt.Chart]:
 
 def _shares() -> list[alt.Chart]:
     y = alt.Y("y:Q", scale=_UNIT, axis=alt.Axis(values=[0, 0.5, 1], format=".0%"))
-    lines = [_bars("interval", y), _level("estimate", y), _level("truth", y)]
+    lines = [
+        _bars("interval", y),
+        _layer("estimate", "rule").encode(_X, y, x2="x2", y2="y2"),
+        _level("truth", y),
+    ]
     return [*lines, _band("refilled"), _band("outage"), _band("hover")]
 
 

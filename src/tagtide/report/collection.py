@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import cast
 
 import polars as pl
 
@@ -16,14 +17,13 @@ from tagtide.sampling import Recall, overall_recall
 from tagtide.windows import Window
 
 KEYWORDS_SHOWN = 15
-_MOST_BARS = 125
-_MOST_STEPS = 62
+_MOST_BARS = 56
 _NEARLY_SPENT = 0.95
 
 
 @dataclass(frozen=True)
 class Totals:
-    """Some windows added up."""
+    """One topic's windows, in order, added up."""
 
     windows: Sequence[Row]
     recall: Recall
@@ -37,11 +37,11 @@ class Totals:
 
     @property
     def start(self) -> datetime:
-        return min(window["window_start"] for window in self.windows)  # type: ignore[no-any-return]
+        return cast(datetime, self.windows[0]["window_start"])
 
     @property
     def end(self) -> datetime:
-        return max(window["window_end"] for window in self.windows)  # type: ignore[no-any-return]
+        return cast(datetime, self.windows[-1]["window_end"])
 
     @property
     def length(self) -> timedelta:
@@ -135,6 +135,7 @@ def tracking(canvas: Canvas, facts: Facts, timeline: Timeline, topic: str) -> Tr
         volume += _volume_marks(part, timeline, step)
         recall += _recall_marks(part, timeline)
         budget += _budget_marks(part, timeline)
+    recall += _risers([mark for mark in recall if mark["layer"] == "estimate"])
     totals, outages = Totals.of(windows), outage_marks(facts.gaps, timeline)
     keywords = [
         row | {"figure": canvas.add("strip", _keyword_marks(row["history"], timeline, length))}
@@ -205,7 +206,7 @@ def _recall_marks(part: Totals, timeline: Timeline) -> list[Row]:
     marks: list[Row] = []
     lines = [f"Recall: {recall}"]
     if recall.recall is not None:
-        marks.append({"layer": "estimate", **extent, "y": recall.recall})
+        marks.append({"layer": "estimate", **extent, "y": recall.recall, "y2": recall.recall})
         marks.append(
             {"layer": "interval", **extent, "y": recall.recall_high, "y2": recall.recall_low}
         )
@@ -214,6 +215,15 @@ def _recall_marks(part: Totals, timeline: Timeline) -> list[Row]:
         marks.append({"layer": "truth", "x": middle, "x2": middle + 1e-5, "y": truth})
         lines.append(f"Measured on the whole recording: {truth:.1%}")
     return [*marks, _hover(part, timeline, *lines)]
+
+
+def _risers(levels: Sequence[Row]) -> list[Row]:
+    """Joins levels into a stepped line, which stays broken where there is no estimate."""
+    return [
+        after | {"x2": after["x"], "y2": before["y"]}
+        for before, after in pairwise(levels)
+        if before["x2"] == after["x"]
+    ]
 
 
 def _budget_marks(part: Totals, timeline: Timeline) -> list[Row]:
@@ -231,7 +241,7 @@ def _budget_marks(part: Totals, timeline: Timeline) -> list[Row]:
 
 def _keyword_marks(history: Sequence[Row], timeline: Timeline, length: timedelta) -> list[Row]:
     """A band wherever the keyword was tracked, and in it the on-topic posts that it brought."""
-    step = timeline.step(_MOST_STEPS, length)
+    step = timeline.step(_MOST_BARS, length)
     posts: Counter[int] = Counter()
     for window in history:
         posts[_bin_of(window, timeline, step)] += window["on_topic"]

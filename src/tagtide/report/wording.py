@@ -36,6 +36,8 @@ def percent(share: float | None) -> str:
 
 
 def interval(low: float, high: float) -> str:
+    if 0 < high - low < 0.02:
+        return f"{low:.1%} to {high:.1%}"
     return f"{percent(low)} to {percent(high)}"
 
 
@@ -62,7 +64,7 @@ def duration(length: timedelta) -> str:
 
 
 def per(length: timedelta) -> str:
-    return "per " + duration(length).removeprefix("1 " if duration(length).count(" ") == 1 else "")
+    return "per " + re.sub(r"^1 (\w+)$", r"\1", duration(length))
 
 
 def short_day(day: date) -> str:
