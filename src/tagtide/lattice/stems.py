@@ -42,7 +42,7 @@ def commonest_inflections(spellings: pl.Series, uses: Counts, english: Flags) ->
         .filter("english", pl.col("word").str.contains("^[a-z]+$"))
         .with_columns(bare=bare)
         .collect()
-        .filter(pl.col("bare").is_duplicated())
+        .filter(pl.col("bare").hash().is_duplicated())
     )
     stems = Stemmer.Stemmer("english", 0).stemWords(words["word"].to_list())
     merged = (
