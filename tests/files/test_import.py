@@ -50,7 +50,8 @@ def test_a_renamed_or_grown_file_adds_only_its_new_rows(workspace, tmp_path):
 
 
 def test_batches_store_what_a_whole_reading_gives(workspace, tmp_path, monkeypatch):
-    monkeypatch.setattr(importing, "_ROWS_A_COMMIT", 4)
+    monkeypatch.setattr(importing, "_ROW_GROUP", 2)
+    monkeypatch.setattr(importing, "_GROUPS_A_COMMIT", 2)
     rows = [f"{number % 3},text {number % 7 % 4}\n" for number in range(17)]
     (path := tmp_path / "a.csv").write_text("id,text\n" + "".join(rows))
     whole, report = read_posts(path), import_files(workspace, path)

@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 
 import polars as pl
+import pyarrow as pa
 
 from tagtide.messages import progress
 from tagtide.posts import KEY, POST
@@ -14,12 +15,14 @@ from tagtide.readers.reading import Paths
 from tagtide.readers.repeats import each_once, has_repeats, with_distinct_ids
 from tagtide.store import Session
 from tagtide.store.erasure import edit_posts, erase_authors, erase_posts
+from tagtide.store.id_ranges import IdRanges
 from tagtide.store.posts import without_erased
 from tagtide.workspace import Workspace
 
 # DuckDB writes whole groups of 122,880 rows straight to the file, and smaller ones twice.
-_ROWS_A_COMMIT = 2 * 122_880
-_BYTES_A_COMMIT = 128 * 2**20
+_ROW_GROUP = 122_880
+_GROUPS_A_COMMIT = 8
+_BYTES_A_COMMIT = 64 * 2**20
 _NOTICES_A_COMMIT = 1_000_000
 
 
@@ -65,20 +68,32 @@ def _gathered(batches: Iterator[Batch]) -> Iterator[Batch]:
     waiting = next(batches)
     for batch in chain(batches, [None]):
         while (
-            waiting.posts.height >= _ROWS_A_COMMIT
+            waiting.posts.height >= _GROUPS_A_COMMIT * _ROW_GROUP
             or waiting.notices.height >= _NOTICES_A_COMMIT
             or waiting.posts.estimated_size() >= _BYTES_A_COMMIT
         ):
-            yield Batch(waiting.posts.head(_ROWS_A_COMMIT), waiting.notices)
-            waiting = Batch(waiting.posts.slice(_ROWS_A_COMMIT), waiting.notices.clear())
+            groups = min(max(waiting.posts.height // _ROW_GROUP, 1), _GROUPS_A_COMMIT)
+            yield Batch(waiting.posts.head(groups * _ROW_GROUP), waiting.notices)
+            waiting = Batch(waiting.posts.slice(groups * _ROW_GROUP), waiting.notices.clear())
         waiting = Batch.joined([waiting, batch]) if batch else waiting
     yield waiting
+
+
+def _insert(session: Session, posts: pl.DataFrame) -> None:
+    """One Arrow batch for each row group lets DuckDB use every core, and views spare a copy."""
+    rows = posts.select(*POST, is_imported=True).rechunk()
+    table = rows.to_arrow(compat_level=pl.CompatLevel.newest())
+    groups = pa.RecordBatchReader.from_batches(table.schema, table.to_batches(_ROW_GROUP))
+    session.connection.register("imported", groups)
+    session.rows("insert into posts by name from imported")
+    session.connection.unregister("imported")
 
 
 class _Importer:
     def __init__(self, workspace: Workspace, report: Report) -> None:
         self._workspace, self._report = workspace, report
         self._notices: list[pl.DataFrame] = []
+        self._ranges = IdRanges()
         self.timeless = 0
 
     def store(self, batch: Batch) -> None:
@@ -91,12 +106,13 @@ class _Importer:
             self.apply_notices()
 
     def _store_posts(self, session: Session, batch: Batch) -> None:
-        posts, stored = _matched_with_store(session, batch.posts)
+        posts, stored = self._matched_with_store(session, batch.posts)
         standing = without_erased(session, surviving(posts, batch.notices))
         new = standing.join(stored, on=KEY, how="anti", maintain_order="left")
         if not new["created_at"].is_sorted():
             new = new.sort("created_at", maintain_order=True)
-        session.insert("posts", new.select(*POST, is_imported=True))
+        _insert(session, new)
+        self._ranges.add(new)
         unmarked = standing.select(KEY).join(stored.filter(is_imported=False), on=KEY, how="semi")
         if not unmarked.is_empty():
             session.apply("import_mark", arrived=unmarked)
@@ -106,6 +122,21 @@ class _Importer:
         self._report.deleted += deleted
         self._report.repeated += batch.posts.height - kept - deleted
         self.timeless += new["created_at"].null_count()
+
+    def _matched_with_store(
+        self, session: Session, posts: pl.DataFrame
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Each post once, under the id that it has or will have, and the keys already stored."""
+        # A Mastodon post may be stored under another server's id.
+        is_sought = self._ranges.may_hold(session, posts) | (pl.col("source") == "mastodon")
+        sought = posts.select(*KEY, "url").filter(is_sought)
+        stored = session.query("import_known_keys", arrived=sought)
+        if stored.is_empty() and not has_repeats(posts):
+            return posts, stored
+        settled = with_distinct_ids(posts, session.query("import_known_posts", arrived=sought))
+        renamed = settled.select(KEY).filter(settled["id"] != posts["id"])
+        stored = pl.concat([stored, session.query("import_known_keys", arrived=renamed)])
+        return each_once(settled), stored
 
     def apply_notices(self) -> None:
         if not any(map(len, self._notices)):
@@ -119,16 +150,3 @@ class _Importer:
             erased += erase_authors(session, fresh.filter(kind="account_gone"))
         if erased:
             self._report.note(f"Notices then erased {erased:,} of the workspace's posts.")
-
-
-def _matched_with_store(session: Session, posts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each post once, under the id that it has or will have, and the keys already stored."""
-    stored = session.query("import_known_keys", arrived=posts.select(KEY))
-    if stored.is_empty() and not has_repeats(posts):
-        return posts, stored
-    earlier = session.query("import_known_posts", arrived=posts.select(*KEY, "url"))
-    settled = with_distinct_ids(posts, earlier)
-    renamed = settled.filter(settled["id"] != posts["id"]).select(KEY)
-    if not renamed.is_empty():
-        stored = pl.concat([stored, session.query("import_known_keys", arrived=renamed)])
-    return each_once(settled), stored
