@@ -41,11 +41,8 @@ def test_a_healthy_day_has_the_recall_that_other_commands_quote(workspace):
     quiet_then_busy = [*hours(12, on_topic=10, missed=30), *hours(on_topic=100, missed=10)[12:]]
     store(workspace, windows=quiet_then_busy + hours(day=1, on_topic=7))
     path = write_report(workspace, FIRST_DAY)
-    assert "Collection was healthy On-topic posts 1,320 of 2,640 tracked Recall 73%" in text_of(
-        path
-    )
+    assert "healthy On-topic posts 1,320 of 2,640 tracked Missed 480" in text_of(path)
     assert str(topic_recall(workspace, "floods", until=start_of(1))) in text_of(path, "volume")
-    assert "about 480" in text_of(path, "topics")
     assert "tagtide run daily" in text_of(path, "events")
 
 
@@ -78,7 +75,11 @@ def test_what_is_wrong_is_at_the_top(workspace, windows, said):
 
 def test_a_fault_of_one_topic_names_it(workspace):
     store(workspace, windows=hours() + hours(topic="fires", missed=900))
-    assert "fires: Recall was low" in text_of(write_report(workspace))
+    path = write_report(workspace)
+    assert "fires: Recall was low" in text_of(path)
+    assert re.search(
+        "fires 1,920 about 21,600 8%.*floods 1,920 about 480 80%", text_of(path, "topics")
+    )
 
 
 def test_imports_alone_claim_no_recall_and_no_health(workspace):
@@ -117,7 +118,7 @@ def test_a_day_keeps_its_ranks_and_a_range_adds_up_each_story(workspace):
 
 
 def test_the_map_links_the_tags_that_share_posts(workspace):
-    tagsets = 5 * [["dam", "flood"]] + 3 * [["dam", "help"]] + [["dam", "once"]]
+    tagsets = 5 * [["dam", "flood"]] + 3 * [["dam", "help"]] + [["dam", "once"]] + 2 * [["alone"]]
     posts = [post(n, "Water", tags=tags) for n, tags in enumerate(tagsets)]
     Days().event("Dam", posts=posts).store(workspace)
     events = html_of(write_report(workspace), "events")

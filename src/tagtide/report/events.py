@@ -22,7 +22,8 @@ HISTORY = timedelta(days=13)
 _HOUR = timedelta(hours=1)
 _MOST_POINTS = 130
 _UNUSUAL = 1.5
-_TREND = 1.25
+_COPIED = 4
+_WIDEST_BAR = 0.05
 
 
 def cards_for(topics: int) -> int:
@@ -55,12 +56,7 @@ def events(canvas: Canvas, facts: Facts, history: Timeline | None, topic: str) -
         return None
     rows = [row | {"remarks": _remarks(row)} for row in facts.events.filter(topic=topic).to_dicts()]
     cards = [_card(canvas, facts, row) for row in rows if row["has_card"]]
-    stories = facts.stories.filter(topic=topic).to_dicts() if history else []
-    labels = {story["story"]: story["label"] for story in stories}
-    for story in stories:
-        assert history
-        story["figure"] = canvas.add("strip", _story_marks(facts, history, story["history"]))
-        story["related"] = [labels[other] for other in story["related"] or () if other in labels]
+    stories = _stories(canvas, facts, history, topic) if history else []
     count = rows[0]["out_of"] if rows else 0
     return Events(days, count, cards, rows[len(cards) :], stories)
 
@@ -87,18 +83,9 @@ def _remarks(event: Row) -> list[str]:
     remarks = []
     if event["usual"] and event["peak_volume"] >= _UNUSUAL * event["usual"]:
         remarks.append(f"{wording.times(event['peak_volume'] / event['usual'])} its usual volume")
-    if event["texts"] * 2 < event["peak_size"]:
+    if event["texts"] * _COPIED < event["peak_size"]:
         remarks.append(f"mostly copies: {wording.counted(event['texts'], 'distinct text')}")
     return remarks
-
-
-def trend(growth: float | None) -> str:
-    """In words, the volume of a day's second half over that of its first."""
-    if growth is None:
-        return wording.UNKNOWN
-    if growth >= _TREND:
-        return f"↗ {wording.times(growth)}"
-    return f"↘ −{wording.percent(1 - growth)}" if growth <= 1 / _TREND else "→ steady"
 
 
 def _curve(canvas: Canvas, facts: Facts, curves: Sequence[Row]) -> tuple[Figure, str]:
@@ -108,8 +95,8 @@ def _curve(canvas: Canvas, facts: Facts, curves: Sequence[Row]) -> tuple[Figure,
     volumes = [0.0] * -(-facts.span.length // step)
     for day in curves:
         offset = _day(facts, day["day"]).start - start
-        for hour, volume in enumerate(day["curve"] or ()):
-            volumes[min((offset + hour * _HOUR) // step, len(volumes) - 1)] += volume or 0
+        for hour, volume in enumerate(day["curve"]):
+            volumes[min((offset + hour * _HOUR) // step, len(volumes) - 1)] += volume
     if not any(volumes):
         return canvas.add("strip", []), ""
     middles = [timeline.place(start + (part + 0.5) * step) for part in range(len(volumes))]
@@ -123,15 +110,24 @@ def _curve(canvas: Canvas, facts: Facts, curves: Sequence[Row]) -> tuple[Figure,
     return canvas.add("strip", marks + lost), f"{wording.rough(top)} {wording.per(step)}, {when}"
 
 
+def _stories(canvas: Canvas, facts: Facts, history: Timeline, topic: str) -> list[Row]:
+    stories = facts.stories.filter(topic=topic).to_dicts()
+    labels = {story["story"]: story["label"] for story in stories}
+    for story in stories:
+        story["figure"] = canvas.add("strip", _story_marks(facts, history, story["history"]))
+        story["related"] = [labels[other] for other in story["related"] or () if other in labels]
+    return stories
+
+
 def _story_marks(facts: Facts, timeline: Timeline, history: Sequence[Row]) -> list[Row]:
     marks: list[Row] = []
     for day in history:
         span = _day(facts, day["day"])
         extent = timeline.extent(span.start, span.end)
         tip = f"{wording.short_day(day['day'])}: {wording.counted(day['size'], 'post')}"
-        marks.append(
-            bar("fresh" if day["status"] == "new" else "collected", extent, 0, day["size"])
-        )
+        spare = max(0, extent["x2"] - extent["x"] - _WIDEST_BAR) / 2
+        slim = {"x": extent["x"] + spare, "x2": extent["x2"] - spare}
+        marks.append(bar("fresh" if day["status"] == "new" else "collected", slim, 0, day["size"]))
         marks.append({"layer": "hover", **extent, "tip": f"{tip}, {day['status']}"})
     return marks
 

@@ -155,7 +155,9 @@ def _recall(totals: Totals, least: float) -> Iterator[Finding]:
     elif recall.width > _WIDE_INTERVAL:
         yield Finding("warning", f"Recall is vague, at {interval}. A larger sample would help.")
     elif recall.recall_low >= least:
-        yield Finding("good", f"Recall was above the alert level of {wording.percent(least)}.")
+        yield Finding(
+            "good", f"Recall, relative to the classifier, was above {wording.percent(least)}."
+        )
     else:
         yield Finding("warning", f"Recall may have been low, at {interval}.")
     if recall.note:

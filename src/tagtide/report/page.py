@@ -66,7 +66,7 @@ def render(facts: Facts) -> str:
         sampled=sampled,
         paid_posts=facts.windows["tracked"].sum()
         + (0 if facts.settings.sample_source else sampled),
-        population=population(facts.settings).sentence,
+        population=population(facts.settings),
         list_price=SourceSettings.model_fields["post_price"].default,
         timeline=timeline,
         history=history,
@@ -98,7 +98,7 @@ def _environment() -> Environment:
         name: getattr(wording, name)
         for name in (
             "counted", "day_range", "dollars", "duration", "interval", "moment", "number", "per",
-            "percent", "period", "rough", "short_day", "spread", "topic_title", "web_link",
+            "percent", "period", "rough", "short_day", "spread", "topic_title", "trend", "web_link",
         )
-    } | {"trend": events.trend}  # fmt: skip
+    }  # fmt: skip
     return environment

@@ -9,7 +9,7 @@ from tagtide.report.canvas import Canvas, Figure
 from tagtide.report.facts import Row
 
 MAP_TAGS = 9
-_MOST_LINKS = 14
+_MOST_LINKS = 12
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,18 @@ class TagMap:
 def tag_map(canvas: Canvas, pairs: pl.DataFrame) -> TagMap | None:
     """`pairs` counts the `posts` that hold `tag` and `other`, most first; a tag pairs with itself.
 
-    One tag alone makes no map.
+    Tags that share no post with another are left out, and without any there is no map.
     """
     shared = {(tag, other): n for tag, other, n in pairs.select("tag", "other", "posts").rows()}
-    sizes = {tag: posts for (tag, other), posts in shared.items() if tag == other}
-    if len(sizes) < 2:
+    links = [(pair, posts) for pair, posts in shared.items() if pair[0] < pair[1]]
+    if not links:
         return None
+    strongest = {tag: pair for pair, _ in reversed(links) for tag in pair}
+    links = [
+        link for n, link in enumerate(links) if n < _MOST_LINKS or link[0] in strongest.values()
+    ]
+    sizes = {tag: n for (tag, other), n in shared.items() if tag == other and tag in strongest}
     places = _places(list(sizes), shared)
-    links = [(pair, posts) for pair, posts in shared.items() if pair[0] < pair[1]][:_MOST_LINKS]
     marks: list[Row] = [
         {"layer": "link", **places[tag], "weight": posts / links[0][1]}
         | {"x2": places[other]["x"], "y2": places[other]["y"]}
@@ -51,10 +55,14 @@ def _places(tags: list[str], shared: dict[tuple[str, str], int]) -> dict[str, di
         ring.append(max(left, key=lambda tag: shared.get((ring[-1], tag), 0)))
         left.remove(ring[-1])
     if len(ring) == 1:
-        return {hub: {"x": 0.3, "y": 0.45}, ring[0]: {"x": 0.7, "y": 0.45}}
+        return {hub: {"x": 0.28, "y": 0.45}, ring[0]: {"x": 0.72, "y": 0.45}}
     # Two tags opposite each other would hide their link behind the hub.
-    turn = 2 * pi / max(len(ring), 3)
-    return {hub: {"x": 0.5, "y": 0.47}} | {
-        tag: {"x": 0.5 + 0.35 * sin(turn * place), "y": 0.47 - 0.39 * cos(turn * place)}
-        for place, tag in enumerate(ring)
+    angles = [2 * pi * place / len(ring) for place in range(len(ring))] if ring[2:] else [2.2, -2.2]
+    points = {hub: (0.0, 0.0)} | {
+        tag: (sin(angle), -cos(angle)) for tag, angle in zip(ring, angles, strict=True)
+    }
+    top, *_, bottom = sorted(y for _, y in points.values())
+    return {
+        tag: {"x": 0.5 + 0.34 * x, "y": 0.09 + 0.75 * (y - top) / (bottom - top)}
+        for tag, (x, y) in points.items()
     }

@@ -36,7 +36,7 @@ def percent(share: float | None) -> str:
 
 
 def interval(low: float, high: float) -> str:
-    if 0 < high - low < 0.02:
+    if 0 < high - low < 0.01:
         return f"{low:.1%} to {high:.1%}"
     return f"{percent(low)} to {percent(high)}"
 
@@ -47,6 +47,15 @@ def dollars(amount: float) -> str:
 
 def times(factor: float) -> str:
     return f"{factor:,.0f}×" if factor >= 10 else f"{factor:.1f}×"
+
+
+def trend(growth: float) -> str:
+    """A ratio as a change. From next to nothing, its size means little."""
+    if growth > 20:
+        return "over 20×"
+    if growth >= 2:
+        return times(growth)
+    return f"{max(growth - 1, -0.99):+.0%}".replace("-", "−") if abs(growth - 1) > 0.1 else "flat"
 
 
 def counted(count: float, noun: str, plural: str | None = None) -> str:
