@@ -21,6 +21,7 @@ from tagtide.tasks.daily import (
     summarise_events,
     survey_days,
 )
+from tagtide.tasks.upkeep import finish_daily_run
 from tagtide.workspace import Workspace
 
 
@@ -37,6 +38,7 @@ def daily(workspace: str, day: date | None = None, method: EventMethod | None = 
     """
     folder, faults = Workspace(workspace), TopicFaults()
     days = process_days(folder, LIVE, [day] if day else None, method=method, faults=faults)
+    finish_daily_run(folder, days)
     faults.raise_any()
     return days
 

@@ -7,30 +7,32 @@ from tagtide.events.merging import cohesion, leaders, one_step, ties_of
 from tagtide.events.placing import cores, place_texts
 from tagtide.events.profiles import largest_first, profiles_of
 from tagtide.events.seeds import seed_groups
+from tagtide.events.splitting import split_rivals
 from tagtide.events.terms import Terms
 
-SEED_COSINE = 0.5
-TWIN_COSINE = 0.55
-FIRST_TIE = 0.4
-LEAST_TIE = 0.04
-COOLING = 0.72
-LEAST_OVERLAP = 0.04
-HUB_TIE = 0.5
-LEAST_COHESION = 0.15
-STAGES, ROUNDS = 4, 3
+# Every threshold is a share or a cosine, so none depends on how many posts or events there are.
+_LEAST_COSINE = 0.6
+_FIRST_TIE, _COOLING, _LEAST_TIE = 0.4, 0.68, 0.012
+_PEER_TIE, _HUB_TIE = 0.05, 0.5
+_LEAST_OVERLAP = 0.02
+_LEAST_COHESION, _JOINT_COHESION = 0.15, 0.3
+_STAGES, _ROUNDS = 4, 3
 
 
 def group_texts(terms: Terms, detail: float = 1.0) -> Ints:
     """Each text's event, numbered from the largest, or -1. A higher `detail` joins less."""
+    # Long texts touch on more side topics, which would tie everything together.
+    detail *= terms.wordiness**2
     group = largest_first(seed_groups(terms))
     for _ in range(2):
         group = place_texts(terms, _join_seeds(terms, group, detail))
-    for stage in range(STAGES):
-        for step in range(ROUNDS):
+    for stage in range(_STAGES):
+        for step in range(_ROUNDS):
             # The strongest ties go first, so that weak ones are judged between grown groups.
-            least_tie = max(FIRST_TIE * COOLING ** (stage * ROUNDS + step), LEAST_TIE)
-            group = _join_tied(terms, group, least_tie, detail, drop_hubs=step == ROUNDS - 1)
+            least_tie = max(_FIRST_TIE * _COOLING ** (stage * _ROUNDS + step), _LEAST_TIE)
+            group = _join_tied(terms, group, least_tie, detail, drop_hubs=step == _ROUNDS - 1)
         group = place_texts(terms, _cohesive(terms, group))
+    group = place_texts(terms, split_rivals(terms, group))
     for _ in range(2):
         group = place_texts(terms, cores(terms, group))
     return _cohesive(terms, place_texts(terms, group))
@@ -41,7 +43,7 @@ def _join_seeds(terms: Terms, group: Ints, detail: float) -> Ints:
     # Square roots give a seed's other words a say beside the pair that defines it.
     values = np.sqrt((profiles.count - 0.5) / profiles.sizes[profiles.group])
     values *= terms.weights[profiles.term]
-    least = _stricter(SEED_COSINE, detail)
+    least = _stricter(_LEAST_COSINE, detail)
     return largest_first(relabel(group, leaders(profiles, values, len(terms.weights), least)))
 
 
@@ -55,20 +57,32 @@ def _join_tied(terms: Terms, group: Ints, least_tie: float, detail: float, drop_
     itself = np.arange(len(profiles.sizes))
     ties = ties_of(profiles, terms.weights)
     loyalty = ties.strongest / np.maximum(ties.others, 1e-9)
-    is_tied = ties.strongest * loyalty**2 >= least_tie * detail**2 * ties.own
-    is_tied &= ties.overlap >= LEAST_OVERLAP * detail**2
+    share = profiles.sizes / (profiles.sizes + profiles.sizes[ties.partner])
+    # Wrongly joining two peers costs more than wrongly taking in a small group.
+    needed = np.maximum(least_tie, _PEER_TIE * np.minimum(2 * share, 1)) * detail**2
+    own = cohesion(profiles, terms.weights)
+    joint = (
+        share**2 * own
+        + (1 - share) ** 2 * own[ties.partner]
+        + 2 * share * (1 - share) * ties.overlap
+    )
+    is_tied = (
+        (ties.strongest * loyalty**2 >= needed * ties.own)
+        & (ties.overlap >= _LEAST_OVERLAP * detail**2)
+        & (joint >= _JOINT_COHESION)
+    )
     values = profiles.rate * np.sqrt(terms.weights[profiles.term])
-    twin = leaders(profiles, values, len(terms.weights), _stricter(TWIN_COSINE, detail))
+    twin = leaders(profiles, values, len(terms.weights), _stricter(_LEAST_COSINE, detail))
     target = one_step(np.where((twin == itself) & is_tied, ties.partner, twin))
     if drop_hubs:
         is_alone = np.bincount(target, minlength=len(target)) == 1
-        is_hub = ties.others >= HUB_TIE * detail**2 * ties.own
+        is_hub = ties.others >= _HUB_TIE * detail**2 * ties.own
         target[(target == itself) & is_alone & is_hub] = NONE
     return largest_first(relabel(group, target))
 
 
 def _cohesive(terms: Terms, group: Ints) -> Ints:
-    holds = cohesion(profiles_of(terms, group), terms.weights) >= LEAST_COHESION
+    holds = cohesion(profiles_of(terms, group), terms.weights) >= _LEAST_COHESION
     return largest_first(relabel(group, np.where(holds, np.arange(len(holds)), NONE)))
 
 

@@ -18,6 +18,7 @@ USUAL_TOP = 100
 _POSTS_READ_PER_PART = 300
 _TEMPLATE_SAMENESS = 0.8
 _TEXTS_PER_AUTHOR = 5
+_FULL_COHESION = 0.4
 
 
 class Found(NamedTuple):
@@ -123,12 +124,14 @@ def _described(events: pl.DataFrame, reading: _Reading) -> tuple[pl.DataFrame, I
     texts = np.bincount(reading.event_of_text + 1, minlength=count + 1)[1:]
     texts = np.clip(texts * sizes // np.maximum(read, 1), np.minimum(sizes, 1), sizes)
     is_template = (wording.sameness >= _TEMPLATE_SAMENESS) & (wording.lengths >= 4)
+    focus = np.clip(wording.cohesion / _FULL_COHESION, 0.25, 1)
+    strength = focus * _strength(events, np.where(is_template, 1, texts))
     described = events.with_columns(
         label=pl.Series(labels, dtype=pl.String),
         texts=pl.Series(texts),
         words=pl.Series(map(words_of, wording.keys), dtype=pl.List(pl.String)),
         terms=wording.terms,
-        strength=pl.Series(_strength(events, np.where(is_template, 1, texts)).round(2)),
+        strength=pl.Series(strength.round(2)),
     )
     return described, relabel(examples, reading.rows)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 _WORDS, _LABEL_WORDS = 8, 5
 _LEAST_RATE, _LEAST_TAG_RATE = 0.15, 0.3
 _NAME_WEIGHT = 0.5
+_LONGEST_ACRONYM = 5
 _PIECE = re.compile(r"https?://\S+|@\w+|#?[^\s\x00-\x2f:-@\[-^`{-\xbf\u2000-\u2bff\u3000-\u3004]+")
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _BRIDGE = re.compile(r"(?:['’]s)?[ -]?(?:(?:[^\W_]{1,3}|&)\.?[ -])?|[\u3041-\u3096・]")
@@ -41,7 +42,8 @@ def label_of(keys: Sequence[Key], texts: Sequence[str], tags: Sequence[str]) -> 
     texts = [unicodedata.normalize("NFKC", html.unescape(text)) for text in texts]
     tag = next((key for key in keys[:3] if key.is_tag and key.rate >= _LEAST_TAG_RATE), None)
     words = [key for key in keys if not key.is_tag and key.rate >= _LEAST_RATE]
-    found = [(text, _spans(text, words)[: _LABEL_WORDS - bool(tag)]) for text in texts]
+    words = [key for key in words if not (tag and key.forms[0] in tag.forms[0])]
+    found = [(text, _best(_spans(text, words), _LABEL_WORDS - bool(tag))) for text in texts]
     text, spans = max(found, key=lambda one: sum(s.key.rate for s in one[1]), default=("", []))
     phrases = ", ".join(_phrases(text, spans)) or ", ".join(words_of(words)[:3])
     if tag:
@@ -67,18 +69,24 @@ def _spans(text: str, keys: Sequence[Key]) -> list[_Span]:
     return spans
 
 
+def _best(spans: Sequence[_Span], count: int) -> list[_Span]:
+    """The first few, and any that complete one of them, as "New" does "York"."""
+    edges = {edge for span in spans[:count] for edge in (span.start - 1, span.end + 1)}
+    return [*spans[:count], *[span for span in spans[count:] if edges & {span.start, span.end}][:2]]
+
+
 def _phrases(text: str, spans: Sequence[_Span]) -> list[str]:
     """Join neighbours, across one short word too. Only names keep their capitals."""
     phrases: list[str] = []
     reached = 0
     for start, end, key in sorted(spans):
         word, gap = text[max(start, reached) : end], text[reached:start].replace("#", "")
-        word = (
-            word
-            if key.weight >= _NAME_WEIGHT or (word.istitle() and _is_sentence(text))
-            else word.lower()
-        )
-        if phrases and _BRIDGE.fullmatch(gap):
+        if key.weight < _NAME_WEIGHT and not (word.istitle() and _is_sentence(text)):
+            word = word.lower()
+        elif word.isupper() and len(word) > _LONGEST_ACRONYM:
+            word = word.title()
+        is_abbreviation = gap == ". " and phrases and len(phrases[-1].split()[-1]) <= 2
+        if is_abbreviation or (phrases and _BRIDGE.fullmatch(gap)):
             phrases[-1] += gap + word
         else:
             phrases.append(word)

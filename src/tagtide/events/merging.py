@@ -10,7 +10,6 @@ from tagtide.events.profiles import Profiles
 
 _LEADERS_PER_TERM = 32
 _FAINTEST = 0.03
-CLAIM_POWER = 2.0
 
 
 class Ties(NamedTuple):
@@ -36,7 +35,7 @@ def leaders(profiles: Profiles, values: Floats, width: int, least_cosine: float)
 
 def ties_of(profiles: Profiles, weights: Floats) -> Ties:
     bounds, entries = profiles.by_term(len(weights))
-    uses, claims = weights[profiles.term] * profiles.rate, profiles.claim**CLAIM_POWER
+    uses, claims = weights[profiles.term] * profiles.rate, profiles.claim**2
     rates = profiles.rate * (profiles.claim > 0.1)
     index = (_bounds(profiles), profiles.term, bounds, profiles.group[entries])
     partner, totals = _strongest_ties(index, uses, claims[entries], rates[entries])

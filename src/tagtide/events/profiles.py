@@ -9,8 +9,6 @@ from tagtide.events.arrays import NONE, Floats, Ints, relabel
 from tagtide.events.terms import Terms
 
 FEWEST_TEXTS = 3
-# A group that holds a whole small day still has terms of its own.
-UNSEEN_TEXTS = 20
 _GROUPS_PER_TERM = 24
 
 
@@ -37,7 +35,7 @@ def profiles_of(terms: Terms, group_of_text: Ints) -> Profiles:
     sizes = np.bincount(group_of_text + 1, minlength=1)[1:]
     order, width = np.argsort(group_of_text, kind="stable"), len(terms.weights)
     group, term, count = _count_terms(terms.bounds, terms.held, order, group_of_text, width)
-    chance = sizes[group] / (len(group_of_text) + UNSEEN_TEXTS)
+    chance = sizes[group] / terms.population
     claim = np.maximum((count / terms.holders[term] - chance) / (1 - chance), 0)
     return Profiles(sizes, group, term, count, count / sizes[group], claim)
 

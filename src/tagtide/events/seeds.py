@@ -4,9 +4,9 @@ import numba
 import numpy as np
 
 from tagtide.events.arrays import NONE, Flags, Ints
+from tagtide.events.profiles import FEWEST_TEXTS
 from tagtide.events.terms import Terms
 
-_FEWEST_TEXTS = 3
 _LEAST_SURPRISE = 3.0
 _TAGS_FIRST = 1e8
 
@@ -21,13 +21,15 @@ def seed_groups(terms: Terms) -> Ints:
     arrays = (by_term.indptr, by_term.indices, terms.tagged.indptr, terms.tagged.indices)
     term_bounds, texts, tag_bounds, tags = (array.astype(np.int64) for array in arrays)
     index = (terms.bounds, terms.held, term_bounds, texts, tag_bounds, tags)
-    pair = _best_pairs(index, terms.is_vague)
+    pair = _best_pairs(index, terms.is_vague, terms.population)
     _, group = np.unique(np.append(pair, NONE), return_inverse=True)
     return group[:-1] - 1
 
 
 @numba.njit(cache=True, nogil=True)
-def _best_pairs(index: tuple[Ints, Ints, Ints, Ints, Ints, Ints], is_vague: Flags) -> Ints:
+def _best_pairs(
+    index: tuple[Ints, Ints, Ints, Ints, Ints, Ints], is_vague: Flags, population: float
+) -> Ints:
     """Each text's pair as one number, by the log-likelihood ratio of how often it occurs."""
     text_bounds, terms, term_bounds, texts, tag_bounds, tags = index
     count, width = len(text_bounds) - 1, len(is_vague)
@@ -35,7 +37,7 @@ def _best_pairs(index: tuple[Ints, Ints, Ints, Ints, Ints, Ints], is_vague: Flag
     together, surprise = np.zeros(width, np.int64), np.zeros(width)
     for term in range(width):
         holders = texts[term_bounds[term] : term_bounds[term + 1]]
-        if len(holders) < _FEWEST_TEXTS or is_vague[term]:
+        if len(holders) < FEWEST_TEXTS or is_vague[term]:
             continue
         for text in holders:
             for place in range(text_bounds[text], text_bounds[text + 1]):
@@ -48,13 +50,15 @@ def _best_pairs(index: tuple[Ints, Ints, Ints, Ints, Ints, Ints], is_vague: Flag
                 other = terms[place]
                 seen = together[other]
                 if seen:
-                    expected = len(holders) * (term_bounds[other + 1] - term_bounds[other]) / count
+                    expected = (
+                        len(holders) * (term_bounds[other + 1] - term_bounds[other]) / population
+                    )
                     surprise[other], together[other] = 0, 0
-                    if seen >= _FEWEST_TEXTS and seen > expected and not is_vague[other]:
+                    if seen >= FEWEST_TEXTS and seen > expected and not is_vague[other]:
                         surprise[other] = seen * np.log(seen / expected) - seen + expected
                 score = surprise[other] if surprise[other] >= _LEAST_SURPRISE else 0.0
                 if other == term:
-                    score = len(holders) / count if bonus else 0.0
+                    score = len(holders) / population if bonus else 0.0
                 if score and score + bonus > best[text]:
                     best[text] = score + bonus
                     pair[text] = min(term, other) * width + max(term, other)

@@ -13,20 +13,25 @@ from tagtide.lattice import STOP_TAGS
 from tagtide.text.index import index_words
 
 LONGEST_TEXT = 1_000
-# The sections of a news site, and the names of days: they label posts of every event.
+# A news site's sections, the days of the week and small talk: they go with any event.
 RUBRICS = STOP_TAGS | {
     *("news", "breaking", "breakingnews", "topnews", "latest", "update", "live", "icymi"),
     *("local", "world", "politics", "sports", "business", "tech", "health", "entertainment"),
     *("showbiz", "video", "photo", "watch", "read", "noticias", "urgente", "ultimahora"),
     *("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
+    *("lol", "lmao", "lmfao", "omg", "smh", "haha", "hahaha", "jaja", "jajaja", "kkk", "kkkk"),
+    *("follow", "followers", "thanks", "please", "hola", "gracias", "boa", "noite", "bom"),
 }
 _TEXTS_READ_FOR_CASE = 200_000
 _ENOUGH_TO_BE_A_COPY = 5
 _PART_LENGTHS = range(3, 16)
-LEAST_WEIGHT = 0.1
-VAGUE_WEIGHT = 0.3
-TAG_WEIGHT = 0.7
-TAG_VOTES = 3
+_UNSEEN_SHARE = 1.2
+_UNSEEN_TEXTS = 30
+_SHORT_POST = 11
+_LEAST_WEIGHT = 0.1
+_VAGUE_WEIGHT = 0.3
+_TAG_WEIGHT = 0.7
+_TAG_VOTES = 3
 
 
 class Terms(NamedTuple):
@@ -48,6 +53,25 @@ class Terms(NamedTuple):
     is_vague: Flags
     is_rubric: Flags
     spellings: pl.DataFrame
+
+    @property
+    def population(self) -> float:
+        """The texts, and some unseen ones: an event that fills the day still has its own terms."""
+        return _UNSEEN_SHARE * (len(self.bounds) - 1) + _UNSEEN_TEXTS
+
+    @property
+    def wordiness(self) -> float:
+        """How many times longer the texts are than a short post, and at least 1."""
+        return max(len(self.held) / len(self.bounds) / _SHORT_POST, 1)
+
+    @property
+    def text(self) -> Ints:
+        """The text of each item of `held`."""
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+    def hold(self, is_wanted: Flags) -> Flags:
+        """Whether each text has a wanted item of `held`."""
+        return np.diff(np.append(0, np.cumsum(is_wanted))[self.bounds]) > 0
 
     def matrix(self) -> Matrix:
         """`[text, term]` is 1 where the text holds the term."""
@@ -85,10 +109,10 @@ def read_terms(
     held, tagged = held[first], tagged[first]
     is_rubric = stems.is_in(_rubric_stems() + stems_of(ignored).to_list()).to_numpy()
     is_vague = is_rubric | is_number | stems.is_in(_vague_stems()).to_numpy()
-    is_vague |= stems.str.contains(r"^\p{Hiragana}+$").to_numpy()
+    is_vague |= stems.str.contains(r"^(?:\p{Hiragana}+|\p{Han})$").to_numpy()
     names = _name_likeness(texts.gather(first[:_TEXTS_READ_FOR_CASE]), spellings, as_tag)
-    weights = np.where(is_rubric | is_number, LEAST_WEIGHT, np.maximum(names, LEAST_WEIGHT))
-    weights *= np.where(is_vague, VAGUE_WEIGHT, 1)
+    weights = np.where(is_rubric | is_number, _LEAST_WEIGHT, np.maximum(names, _LEAST_WEIGHT))
+    weights *= np.where(is_vague, _VAGUE_WEIGHT, 1)
 
     # Those who tag a common word are seldom those who write it, so its tag is a term as well.
     twice = np.flatnonzero((_uses(tagged) >= 3) & (as_word >= 0.3 * as_tag) & ~is_vague)
@@ -106,7 +130,7 @@ def read_terms(
         text_of_post,
         pl.concat([stems.gather(shared), "#" + stems.gather(twice)]),
         _uses(held),
-        np.append(weights[shared], np.full(len(twice), TAG_WEIGHT)),
+        np.append(weights[shared], np.full(len(twice), _TAG_WEIGHT)),
         np.append(is_vague[shared], np.ones(len(twice), np.bool_)),
         np.append(is_rubric[shared], np.zeros(len(twice), np.bool_)),
         spellings.with_columns(
@@ -191,6 +215,6 @@ def _name_likeness(texts: pl.Series, spellings: pl.DataFrame, as_tag: Ints) -> F
         .join(spellings, on="word")
     )
     term, count = seen["term"].to_numpy(), seen["count"].to_numpy().astype(np.float64)
-    votes = np.minimum(as_tag, TAG_VOTES)
+    votes = np.minimum(as_tag, _TAG_VOTES)
     capitals = sums(term, count * seen["is_capital"].to_numpy(), len(as_tag))
     return (capitals + votes + 0.5) / (sums(term, count, len(as_tag)) + votes + 1)

@@ -17,6 +17,7 @@ from tagtide.events.arrays import (
     sums,
 )
 from tagtide.events.labels import Key
+from tagtide.events.merging import cohesion
 from tagtide.events.profiles import Profiles, profiles_of
 from tagtide.events.terms import Terms
 
@@ -30,7 +31,8 @@ class Wording(NamedTuple):
     """For each event: its `keys`, best first, and the texts that are its `examples`, or -1.
 
     `terms` are the stems by which its story is followed. `sameness` is the share of one of
-    its texts that another repeats, and `lengths` their mean number of terms.
+    its texts that another repeats, `lengths` their mean number of terms, and `cohesion` the
+    weight of those that two of them share.
     """
 
     keys: list[list[Key]]
@@ -38,6 +40,7 @@ class Wording(NamedTuple):
     terms: pl.Series
     sameness: Floats
     lengths: Floats
+    cohesion: Floats
 
 
 def word_events(terms: Terms, event_of_text: Ints, count: int) -> Wording:
@@ -51,6 +54,7 @@ def word_events(terms: Terms, event_of_text: Ints, count: int) -> Wording:
         _story_terms(terms, profiles, count),
         sums(profiles.group, profiles.count * again, count) / np.maximum(lengths, 1),
         lengths / np.maximum(np.bincount(event_of_text + 1, minlength=count + 1)[1:], 1),
+        cohesion(profiles, terms.weights),
     )
 
 
@@ -59,7 +63,8 @@ def _keys(terms: Terms, profiles: Profiles, telling: Floats, count: int) -> list
     term, uses = terms.spellings["term"].to_numpy(), terms.spellings["uses"].to_numpy()
     is_written = 3 * sums(term, uses, len(terms.holders)) >= terms.holders
     is_word = ~terms.stems.str.contains(r"^(?:#|\d+$)").to_numpy()
-    shown = np.flatnonzero((is_written & is_word & ~terms.is_rubric)[profiles.term] & (telling > 0))
+    is_usual = (telling > 0) & ((profiles.count >= 3) | (profiles.rate >= 0.5))
+    shown = np.flatnonzero((is_written & is_word & ~terms.is_rubric)[profiles.term] & is_usual)
     shown = shown[best_of_each(profiles.group[shown], telling[shown], _KEYS)]
     forms: dict[int, list[str]] = {}
     is_tag = {}
