@@ -42,8 +42,9 @@ shown as (
 
 select
     keyword,
-    round(expected_posts, 1) as expected_posts,
-    round(expected_on_topic, 1) as expected_on_topic,
+    -- Until the stream has been seen, nothing is expected of any keyword.
+    if(max(expected_posts) over () > 0, round(expected_posts, 1), null) as expected_posts,
+    if(max(expected_posts) over () > 0, round(expected_on_topic, 1), null) as expected_on_topic,
     coalesce(actual_posts, yields.posts, 0) as actual_posts,
     coalesce(actual_on_topic, yields.on_topic, 0) as actual_on_topic,
     coalesce(cost_posts, 0) as cost_posts,

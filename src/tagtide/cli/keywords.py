@@ -80,6 +80,10 @@ def keywords(
         from tagtide.jobs.gap import optimiser_gap
 
         show(optimiser_gap(workspace, shown), output)
+        say(
+            "This solves the paper's problem: cover one sample with single words whose summed "
+            "volumes fit the budget. The tracked keywords aim at the next window instead."
+        )
     else:
         listing = shown.changes if changes else shown.frame
         show(_for_reading(listing) if output is Format.table else listing, output)

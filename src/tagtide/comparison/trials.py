@@ -22,7 +22,8 @@ WINDOW_LENGTHS = ("1m", "2m", "5m", "15m", "1h", "3h", "6h", "12h", "1d", "3d", 
 WARM_UP = 4
 """Windows that are not scored, since a method has little past to learn from in them."""
 _USUAL_WINDOW_COUNTS = range(5, 401)
-_NEED_NO_SAMPLE = ("manual", HINDSIGHT)
+# The method `sample` is charged for its sample as tracked posts.
+_NEED_NO_SAMPLE = ("manual", "sample", HINDSIGHT)
 _SCORES = pl.Schema(
     {
         "method": pl.String(),
@@ -85,7 +86,8 @@ class Trials:
 
     def windows(self, setup: Setup, method: str, since: datetime) -> pl.DataFrame:
         """One row for each scored window, where `sampled` counts all that the sampler fetched."""
-        samples, fetched = self._sampled(setup)
+        count = len(list(self.recording.windows(setup.window)))
+        samples, fetched = (None, None) if setup.sampler == "uniform" else self._sampled(setup)
         rows = simulate(
             self.recording.posts,
             window=setup.window,
@@ -94,15 +96,22 @@ class Trials:
             budget=setup.budget,
             method=method,
             samples=samples,
-            on_window=lambda _: self.on_progress(1 / len(fetched)),
+            on_window=lambda _: self.on_progress(1 / count),
             **self._options,
         )
-        if method == "sample":
-            rows = self._sample_as_catch(rows, setup)
-        elif method in _NEED_NO_SAMPLE:
-            rows = rows.with_columns(sampled=0)
-        else:
+        if fetched is not None:
             rows = rows.with_columns(sampled=fetched)
+        if method in _NEED_NO_SAMPLE:
+            rows = rows.with_columns(sampled=0)
+        if method == HINDSIGHT:
+            # Knowing the window, it need not hold any budget back for a burst.
+            unpaced = pl.col("first_on_topic") > pl.col("tracked_on_topic")
+            rows = rows.with_columns(
+                tracked=pl.when(unpaced)
+                .then(pl.col("matched").clip(0, setup.budget))
+                .otherwise("tracked"),
+                tracked_on_topic=pl.max_horizontal("first_on_topic", "tracked_on_topic"),
+            )
         return rows.filter(pl.col("window_start") >= since)
 
     def score(self, method: str, windows: pl.DataFrame) -> pl.DataFrame:
@@ -167,15 +176,10 @@ class Trials:
             sampling = Sampling(rate=setup.sample_rate, sampler=setup.sampler)
             drawn = [self._drawn(span, sampling) for span in self.recording.windows(setup.window)]
             samples, counts = zip(*drawn, strict=True)
-            self._samples[key] = pl.concat(samples), pl.Series(counts)
+            self._samples[key] = pl.concat(samples).unique("id", keep="first"), pl.Series(counts)
         return self._samples[key]
 
     def _drawn(self, window: Window, sampling: Sampling) -> tuple[pl.DataFrame, int]:
         meter = Metered(self.recording)
         sample = draw_sample(meter, window, sampling)
         return sample.select("id", "weight"), meter.fetched.height
-
-    def _sample_as_catch(self, rows: pl.DataFrame, setup: Setup) -> pl.DataFrame:
-        """With no keywords, the sample is what is collected, up to the budget."""
-        tracked = pl.col("sampled").clip(upper_bound=setup.budget)
-        return rows.with_columns(tracked=tracked, tracked_on_topic="first_on_topic", sampled=0)
