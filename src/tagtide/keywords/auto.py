@@ -24,6 +24,7 @@ _THRIFT = 0.1
 """With no budget, a keyword must add posts at least this share as precise as the rest."""
 _THRIFT_IN_BUDGET = 0.02
 _PRICES_TRIED = 8
+_REGROUPING = 0.3
 
 
 def auto(pool: Pool, request: Request, classify: Classify | None) -> Selection:
@@ -32,6 +33,7 @@ def auto(pool: Pool, request: Request, classify: Classify | None) -> Selection:
     problem = Problem.of(matrix, amounts_of(pool.weight, pool.merit, pool.copies))._replace(
         prior=prior, prior_posts=PRIOR_POSTS, staying=_staying(matrix, pool)
     )
+    problem.totals[len(request.pin) :] += _uncoverable(candidates, pool, problem.amounts)
     # Examples alone say nothing of the stream's volume.
     budget = request.budget if pool.spell.any() else np.inf
     plan = _best_bet(problem, request.max_keywords, budget, len(request.pin))
@@ -58,6 +60,17 @@ def _after_pins(
     return matrix, np.append(np.full(len(request.pin), 0.5), candidates.prior)
 
 
+def _uncoverable(candidates: Candidates, pool: Pool, amounts: Floats) -> Floats:
+    """Amounts that no other keyword can take from a word of the examples.
+
+    Their stories' names cover them all, yet it is the words beside the names that will come again.
+    """
+    share = np.array([_REGROUPING, _REGROUPING, _REGROUPING**2])
+    in_examples = candidates.matrix.T @ (amounts * (pool.spell == 0)[:, None])
+    extra: Floats = in_examples * share * (candidates.first == candidates.second)[:, None]
+    return extra
+
+
 def _staying(matrix: sparse.csr_array, pool: Pool) -> Floats:
     """Discount a keyword whose posts came in a few spells, as those of one story do."""
     rows = np.arange(len(pool.spell))
@@ -75,7 +88,7 @@ def _staying(matrix: sparse.csr_array, pool: Pool) -> Floats:
 
 def _best_bet(problem: Problem, max_keywords: int, budget: float, pinned: int) -> Plan:
     """Search for the price at which a post more is worth just what it crowds out."""
-    best, best_catch = plan_at(problem, 1.0, max_keywords, pinned), -1.0
+    best, best_catch = plan_at(problem, 0.0, pinned, pinned), 0.0
     low, high = 1e-4, 1.0
     for _ in range(_PRICES_TRIED):
         # Halving on a log scale near 0 finds the small prices of rare topics.

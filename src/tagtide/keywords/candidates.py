@@ -39,7 +39,9 @@ class Candidates(NamedTuple):
     prior: Floats
 
     def spelt(self, columns: Ints) -> list[str]:
-        ends = (self.vocabulary.gather(words[columns]) for words in (self.first, self.second))
+        ends = (
+            self.vocabulary.gather(words[columns]).to_list() for words in (self.first, self.second)
+        )
         return [" ".join(sorted({one, other})) for one, other in zip(*ends, strict=True)]
 
 
@@ -109,6 +111,8 @@ def _calibration(verdicts: Floats, precision: Floats, say: Floats, base: float) 
         curvature = (design.T * say * fitted * (1 - fitted)) @ design + np.eye(2)
         step = np.linalg.solve(curvature, slope)
         line += step / max(1.0, np.abs(step).max())
+        if np.abs(step).max() < 0.01:
+            break
     return line
 
 

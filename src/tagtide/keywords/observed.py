@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ _MOST_PROMISING = 60_000
 _LEAST_OTHERS = 10_000
 _PROMISING_SCORE = 0.25
 _EXAMPLES_A_CLASS = 1_500
-_LABEL_SOFTNESS = 0.35
+_LABEL_SOFTNESS = 0.3
 
 
 class Seen(NamedTuple):
@@ -64,19 +65,18 @@ class Observed:
     _sampled: dict[bool, Evidence] = field(default_factory=dict, repr=False, init=False)
     _seen: dict[bool, Seen] = field(default_factory=dict, repr=False, init=False)
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.sample.height + self.tracked.height
 
-    @property
+    @cached_property
     def has_target(self) -> bool:
         return not self.sample.is_empty() and self.sample["on_topic"].any()
 
     def sampled(self, tags_only: bool) -> Evidence:
         """The whole sample and nothing else, which is all that the paper's methods use."""
         if tags_only not in self._sampled:
-            posts = self.sample.sort("created_at", "id")
-            self._sampled[tags_only] = Evidence.of(posts, tags_only)
+            self._sampled[tags_only] = Evidence.of(self.sample, tags_only)
         return self._sampled[tags_only]
 
     def seen(self, tags_only: bool) -> Seen:

@@ -17,16 +17,19 @@ from tagtide.keywords.selection import Floats, Ints, Selection
 from tagtide.windows import Window
 
 _TIERS = 40
-_FORECAST_SAY = 0.15
+_FORECAST_SAY = 0.25
 """The selection's forecast counts as much as this share of the window, observed."""
 _FORECAST_POSTS = 10.0
 _EAGERNESS = 1.15
 """Unspent budget is lost, so the pace is a little over even."""
 _FLOOR = 0.2
 """The poorest match's chance, as a share of the chance that an even lottery would give it."""
-_BURST_SPANS = (0.001, 0.01, 0.1)
-_BURST_ECHO = 2.0
+_BURST_SPANS = (0.001, 0.004, 0.016, 0.064)
+_BURST_ECHO = 3.0
 """A burst is expected to bring this many times its posts so far."""
+_ADVANCE = 0.5
+"""The share of the budget that a burst may spend ahead of an even pace."""
+_SPARE_POSTS = 3
 _SHORTEST_SLOT = timedelta(minutes=1)
 _SLOTS = 120
 _SPENT, _SEEN, _CLOCK, _RECENT = range(4)
@@ -87,23 +90,21 @@ class Pacer:
         Such a source cannot drop single posts, so the lot is drawn for slots of time instead.
         """
         slot = (now - self.window.start) // max(_SHORTEST_SLOT, self.window.length / _SLOTS)
-        if slot != self._slot:
+        if slot > self._slot:
             self._slot, self._rule_chances = slot, np.ones(_TIERS)
         tally = self._tally.copy()
         _advance(tally, (now - self.window.start) / self.window.length)
         chances = [_chance(self._terms, tally, tier) for tier in range(_TIERS)]
         # Within a slot chances only fall, so a rule is switched at most once.
         self._rule_chances = np.minimum(self._rule_chances, chances)
-        draw = lottery(pl.Series([f"{self.window.start.timestamp()} {slot}"]), "pause")[0]
-        is_off = self._rule_chances[_tier(self._points)] <= draw
+        is_off = self._rule_chances[_tier(self._points)] <= self._slot_draw()
         return self.selection.frame["keyword"].filter(is_off).to_list()
 
     def record(self, matches: pl.DataFrame) -> pl.DataFrame:
         """Count posts that were delivered under `paused`, and are paid for. All get a `chance`."""
         tiers = _tier(self._per_match(matches, pl.col("points").list.max()))
-        draw = lottery(pl.Series([f"{self.window.start.timestamp()} {self._slot}"]), "pause")[0]
         # A post in flight when its rule went off came for certain, and stands only for itself.
-        chances = np.where(self._rule_chances > draw, self._rule_chances, 1.0)[tiers]
+        chances = np.where(self._rule_chances > self._slot_draw(), self._rule_chances, 1.0)[tiers]
         _record(self._tally, self._times(matches), tiers, chances)
         return matches.with_columns(chance=chances)
 
@@ -114,6 +115,10 @@ class Pacer:
             "slot": self._slot,
             "rule_chances": self._rule_chances.tolist(),
         }
+
+    def _slot_draw(self) -> float:
+        slot = pl.Series([f"{self.window.start.timestamp()} {self._slot}"])
+        return float(lottery(slot, "pause")[0])
 
     def _times(self, matches: pl.DataFrame) -> Floats:
         elapsed = (matches["created_at"] - self.window.start).dt.total_microseconds().fill_null(0)
@@ -175,18 +180,13 @@ def _count(tally: Floats, tier: int, posts: float) -> None:
 @numba.njit(cache=True, nogil=True)
 def _chance(terms: _Terms, tally: Floats, tier: int) -> float:
     """Share what is left among the matches still to come, from the best tier down."""
-    left, clock = terms.budget - tally[_SPENT], tally[_CLOCK]
+    left = terms.budget - tally[_SPENT]
     if left < 1:
         return 0.0
     if left == np.inf:
         return 1.0
-    # A little time is always taken to remain, since a burst can come in the last second.
-    time_left = max(1 - clock, 2 * _BURST_SPANS[0])
-    coming = time_left * (terms.expected * _FORECAST_SAY + tally[_SEEN]) / (_FORECAST_SAY + clock)
-    coming /= _EAGERNESS
-    for place, span in enumerate(_BURST_SPANS):
-        coming = max(coming, tally[_RECENT + place] * min(_BURST_ECHO, time_left / span))
-    if coming <= left:
+    even = _even_chance(terms, tally)
+    if even >= 1:
         return 1.0
     better = same = total = 0.0
     for other in range(_TIERS):
@@ -194,7 +194,23 @@ def _chance(terms: _Terms, tally: Floats, tier: int) -> float:
         total += posts
         better += posts * (other > tier)
         same += posts * (other == tier)
-    even = left / coming
     floor = _FLOOR * even
     by_merit = ((even - floor) / (1 - floor) * total - better) / same
     return float(floor + (1 - floor) * min(max(by_merit, 0.0), 1.0))
+
+
+@numba.njit(cache=True, nogil=True)
+def _even_chance(terms: _Terms, tally: Floats) -> float:
+    """The chance that would just use up the budget, were every match given the same."""
+    spent, clock = tally[_SPENT], tally[_CLOCK]
+    # A little time is always taken to remain, since a burst can come in the last second.
+    time_left = max(1 - clock, _BURST_ECHO * _BURST_SPANS[0])
+    rate = (terms.expected * _FORECAST_SAY + tally[_SEEN]) / (_FORECAST_SAY + clock)
+    # A burst that has ended must not starve the rest of the window.
+    rate = min(rate, terms.expected + 2 * tally[_BY_TIER - 1] / _BURST_SPANS[-1])
+    even = _EAGERNESS * (terms.budget - spent) / (rate * time_left)
+    released = min(terms.budget, terms.budget * (_ADVANCE + clock) + _SPARE_POSTS)
+    for place, span in enumerate(_BURST_SPANS):
+        coming = tally[_RECENT + place] * min(_BURST_ECHO, time_left / span)
+        even = min(even, max(released - spent, 0.1) / max(coming, 1e-9))
+    return float(even)

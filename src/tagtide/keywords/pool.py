@@ -68,11 +68,12 @@ def pool_of_one(window: Evidence) -> Pool:
 
 def _decayed(past: Sequence[tuple[Window, Seen]], quiet: Sequence[Window]) -> tuple[Floats, Ints]:
     windows = [*(window for window, _ in past), *quiet]
-    latest = max(windows)
-    ended = np.array([(latest.end - window.end) / latest.length for window in windows])
+    ends = np.array([window.end.timestamp() for window in windows])
+    length = windows[0].length.total_seconds()
+    ended = (ends.max() - ends) / length
     sizes = [len(seen.merit) for _, seen in past]
     within = np.concatenate([seen.seconds_before_end for _, seen in past])
-    age = np.repeat(ended[: len(past)], sizes) + within / latest.length.total_seconds()
+    age = np.repeat(ended[: len(past)], sizes) + within / length
     # The decay's integral over the time observed, so that a steady stream keeps its volume.
     power = 1 - _DECAY
     exposure = ((ended + 1 + _HEAD_START) ** power - (ended + _HEAD_START) ** power).sum() / power

@@ -28,6 +28,8 @@ class Request(NamedTuple):
     tags_only: bool = False
 
     def allows(self, vocabulary: pl.Series) -> NDArray[np.bool_]:
+        if not self.taken:
+            return np.ones(len(vocabulary), np.bool_)
         spelt = [sign + keyword for keyword in self.taken for sign in ("", "#")]
         return ~vocabulary.is_in(pl.Series(spelt, dtype=pl.String).implode()).to_numpy()
 
