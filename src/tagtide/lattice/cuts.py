@@ -70,7 +70,7 @@ class _Cuts:
         """Make this cut's best move, and return the nodes that it gave up."""
         old = self.cuts[mover]
         new = self._cut_below(old)
-        kept = new.below[self.owner[new.below] == mover]
+        kept: Ids = new.below[self.owner[new.below] == mover]
         if mover == ROOT:
             # The cut on top of the waiting pile goes down, and the next holds what it leaves.
             mover, heir, released = len(self.cuts), ROOT, kept[:0]

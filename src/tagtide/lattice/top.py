@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from tagtide.errors import TagtideError
-from tagtide.lattice.arrays import NONE, Counts, Flags, Ids, ids_where, renumber
+from tagtide.lattice.arrays import NONE, Counts, Flags, Floats, Ids, ids_where, renumber
 from tagtide.lattice.build import Lattice, edges_among
 from tagtide.lattice.defaults import (
     RANKING_ALPHA,
@@ -123,7 +123,7 @@ def _top_parts(
     return _result(method, lattice, gains, nodes, part)._replace(settings=settings, notes=notes)
 
 
-def _largest(values: np.ndarray, count: int) -> Ids:
+def _largest(values: Counts | Floats, count: int) -> Ids:
     """Where the `count` largest values are, in order of place. Later ones win ties."""
     if not count:
         return np.empty(0, np.int32)

@@ -69,8 +69,8 @@ def merge_light_trees(
     `best`, all zeros at first, holds each small tree's strongest edge to a full tree.
     """
     nodes, full, heavy = len(sizes), _ROOT + least, _ROOT + least + 1
-    for node in range(nodes):
-        link[node] = heavy if sizes[node] >= least else _ROOT + sizes[node]
+    for step in range(nodes):
+        link[step] = heavy if sizes[step] >= least else _ROOT + sizes[step]
     for round_ in range(3):
         for step in range(singles, nodes):
             node = np.uint32(step if round_ == 2 else nodes - 1 + singles - step)
@@ -91,7 +91,8 @@ def merge_light_trees(
                     # A heavy node is the last resort, as in line 9.
                     strength = (link[fuller] == full) << _NODE_BITS | sizes[node] + 1
                     best[needy] = max(best[needy], strength << _NODE_BITS | fuller)
-    for node in range(nodes):
+    for step in range(nodes):
+        node = np.uint32(step)
         if _ROOT <= link[node] < full and best[node]:
             host = _root(link, np.uint32(best[node] & _ROOT - 1))
             link[min(node, host)] = full
