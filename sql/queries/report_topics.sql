@@ -7,13 +7,13 @@ with tracked as (
 ),
 
 latest as (
-    select topic, kind, quality, status
+    select topic, kind, quality, status, min(created_at) over (partition by topic) as added_at
     from topics
     qualify version = max(version) over (partition by topic)
 )
 
 select
-    topic, kind, status, tracked_from, tracked_until,
+    topic, kind, status, added_at, tracked_from, tracked_until,
     (quality ->> 'precision')::double as precision,
     (quality ->> 'recall')::double as recall
 from latest

@@ -82,6 +82,18 @@ def test_a_fault_of_one_topic_names_it(workspace):
     )
 
 
+def test_a_followed_topic_that_stopped_or_never_began_is_not_healthy(workspace):
+    workspace.change_settings({"source": {"kind": "bluesky"}})
+    topic = {"version": 1, "created_at": start_of(-9), "status": "followed", "kind": "match"}
+    topic |= {"definition": "{}", "quality": "{}", "fingerprint": ""}
+    topics = [topic | {"topic": name} for name in ("floods", "fires", "storms")]
+    store(workspace, topics=topics, windows=hours(9) + hours(day=-3, topic="fires"))
+    summary = text_of(write_report(workspace))
+    assert "fires: Nothing has been tracked since 27 Feb 00:00." in summary
+    assert "storms: It was not tracked" in summary
+    assert "ended at 1 Mar 09:00" in summary
+
+
 def test_imports_alone_claim_no_recall_and_no_health(workspace):
     store(workspace, posts=[post(n, "Rain", is_imported=True) for n in range(40)])
     path = write_report(workspace)

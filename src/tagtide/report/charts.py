@@ -22,13 +22,12 @@ def chart(kind: str, width: int, height: int) -> dict[str, Any]:
         .facet(row=alt.Row("panel:O", header=None))
         .resolve_scale(y="independent")
     )
-    return panels.to_dict(validate=False)
+    return dict(panels.to_dict(validate=False))
 
 
-def _layer(name: str, mark: str, **style: Any) -> alt.Chart:
-    return alt.Chart(
-        mark={"type": mark, "aria": name == "hover", **style}, name=name
-    ).transform_filter(alt.datum.layer == name)
+def _layer(name: str, mark: Any, **style: Any) -> alt.Chart:
+    drawn_as = alt.MarkDef(type=mark, aria=name == "hover", **style)
+    return alt.Chart(mark=drawn_as, name=name).transform_filter(alt.datum.layer == name)
 
 
 def _band(name: str) -> alt.Chart:

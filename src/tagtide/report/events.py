@@ -54,7 +54,9 @@ def events(canvas: Canvas, facts: Facts, history: Timeline | None, topic: str) -
     days = facts.days.filter(topic=topic).to_dicts()
     if not days:
         return None
-    rows = [row | {"remarks": _remarks(row)} for row in facts.events.filter(topic=topic).to_dicts()]
+    rows = facts.events.filter(topic=topic).to_dicts()
+    for row in rows:
+        row["remarks"] = _remarks(row)
     cards = [_card(canvas, facts, row) for row in rows if row["has_card"]]
     stories = _stories(canvas, facts, history, topic) if history else []
     count = rows[0]["out_of"] if rows else 0

@@ -10,7 +10,6 @@ import polars as pl
 from tagtide.report import wording
 from tagtide.report.collection import Totals
 from tagtide.report.facts import Facts, Row
-from tagtide.store import LIVE
 
 Level = Literal["bad", "warning", "good", "note"]
 _LEVELS: tuple[Level, ...] = ("bad", "warning", "good", "note")
@@ -44,7 +43,7 @@ def checkup(facts: Facts, totals: Mapping[str, Totals]) -> Checkup:
         for finding in _topic(facts, topic, totals.get(topic["topic"])):
             faults.setdefault(finding, []).append(topic["topic"])
     for (level, text), names in faults.items():
-        is_general = set(names) >= set(totals) and len(names) >= max(1, len(totals))
+        is_general = set(names) == set(totals).union(*faults.values())
         found.append(Finding(level, text if is_general else f"{', '.join(names)}: {text}"))
     found.sort(key=lambda finding: _LEVELS.index(finding.level))
     worst = found[0].level if found else "note"
@@ -112,25 +111,29 @@ def _collector(facts: Facts) -> Iterator[Finding]:
 
 def _topic(facts: Facts, topic: Row, totals: Totals | None) -> Iterator[Finding]:
     span, began, ended = facts.span, topic["tracked_from"], topic["tracked_until"]
+    is_followed = facts.collector is not None and topic["status"] == "followed"
     if began is None or began >= span.end:
+        if is_followed and topic["added_at"] < span.start and not facts.windows.is_empty():
+            yield Finding("bad", "It was not tracked, though other topics were.")
         return
     if totals is None:
         if ended >= span.end:
             yield Finding("bad", "No window of these days was finished.")
-        elif facts.run == LIVE and topic["status"] == "followed" and facts.imports.is_empty():
+        elif is_followed:
             last = wording.moment(ended, facts.zone)
             yield Finding("bad", f"Nothing has been tracked since {last}.")
         return
     expected = min(ended, span.end) - max(began, span.start)
-    if (absent := expected - totals.length) >= totals.length / len(totals.windows):
+    window = totals.length / len(totals.windows)
+    if (absent := expected - totals.length) >= window:
         level: Level = "bad" if absent >= _SERIOUS_LOSS * expected else "warning"
         yield Finding(level, f"Windows are missing for {wording.duration(absent)}.")
     if began > span.start:
         yield Finding("note", f"Tracking began at {wording.moment(began, facts.zone)}.")
     if ended < span.end:
-        is_overdue = facts.collector and facts.written_at > span.end + totals.length
+        is_overdue = is_followed and facts.written_at > ended + 2 * window
         yield Finding(
-            "warning" if is_overdue and topic["status"] == "followed" else "note",
+            "warning" if is_overdue else "note",
             f"The last finished window ended at {wording.moment(ended, facts.zone)}.",
         )
     yield from _recall(totals, facts.settings.alerts.min_recall)

@@ -64,7 +64,8 @@ def counted(count: float, noun: str, plural: str | None = None) -> str:
 
 def duration(length: timedelta) -> str:
     """The largest unit and, if it is not zero, the next: `2 hours 5 minutes`."""
-    rest, parts = max(1, round(length.total_seconds())), []
+    rest = max(1, round(length.total_seconds()))
+    parts: list[tuple[int, str]] = []
     for unit, seconds in _UNITS:
         count, rest = divmod(rest, seconds)
         if count or parts:
