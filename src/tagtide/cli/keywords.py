@@ -73,8 +73,8 @@ def keywords(
     shown = keyword_set(workspace, topic, run, at and at.replace(tzinfo=UTC))
     tracking = workspace.settings().tracking_for(shown.topic)
     if query:
-        lines = keyword_queries(shown.keywords, query, tracking.languages)
-        say(f"{len(shown.keywords):,} keywords, for the window from {shown.window} UTC.")
+        lines = keyword_queries(shown, query, tracking)
+        say(f"The keywords for the window from {shown.window} UTC, with any pins and bans applied.")
         print(*map(printable, lines), sep="\n", end="\n" if lines else "")
     elif gap:
         from tagtide.jobs.gap import optimiser_gap

@@ -22,8 +22,7 @@ WINDOW_LENGTHS = ("1m", "2m", "5m", "15m", "1h", "3h", "6h", "12h", "1d", "3d", 
 WARM_UP = 4
 """Windows that are not scored, since a method has little past to learn from in them."""
 _USUAL_WINDOW_COUNTS = range(5, 401)
-# The method `sample` is charged for its sample as tracked posts.
-_NEED_NO_SAMPLE = ("manual", "sample", HINDSIGHT)
+_NEED_NO_SAMPLE = ("manual", HINDSIGHT)
 _SCORES = pl.Schema(
     {
         "method": pl.String(),
@@ -101,6 +100,9 @@ class Trials:
         )
         if fetched is not None:
             rows = rows.with_columns(sampled=fetched)
+        if method == "sample":
+            # What it keeps is charged as tracked, which leaves what a walk rejected.
+            rows = rows.with_columns(sampled=pl.col("sampled") - pl.col("matched"))
         if method in _NEED_NO_SAMPLE:
             rows = rows.with_columns(sampled=0)
         if method == HINDSIGHT:

@@ -146,11 +146,17 @@ def steer_keywords(
 
 
 def keyword_queries(
-    keywords: Sequence[str], style: Literal["x", "boolean"], languages: Sequence[str] = ()
+    shown: KeywordSet, style: Literal["x", "boolean"], tracking: Tracking
 ) -> list[str]:
-    """The set for another tool: X rules, each short enough for search too, or one Boolean query."""
+    """The set for another tool: X rules, each short enough for search too, or one Boolean query.
+
+    It obeys the pins and bans as they are now, which may be newer than the set.
+    """
+    banned = set(_as_keywords(tracking.ban))
+    allowed = (word for word in shown.keywords if banned.isdisjoint([word, *word.split()]))
+    keywords = list(dict.fromkeys([*tracking.pin, *allowed]))
     if style == "x":
-        return syntax.queries(keywords, languages)
+        return syntax.queries(keywords, tracking.languages)
     terms = []
     for keyword in keywords:
         parts = [f'"{part}"' for part in re.sub(r'["\\]', " ", keyword).split()]
