@@ -91,14 +91,6 @@ def edges_among(lattice: Lattice, nodes: Ids) -> tuple[Ids, Ids]:
     return child[parent != NONE], parent[parent != NONE]
 
 
-def tags_at_level(lattice: Lattice, nodes: Ids, level: int) -> Ids:
-    """A row of tag numbers, commonest first, for each of these nodes of `level` tags."""
-    tags = np.empty((len(nodes), level), np.int32)
-    for place in range(level):
-        tags[:, place], nodes = lattice.last_tag[nodes], lattice.prefix[nodes]
-    return tags
-
-
 @numba.njit(cache=True, nogil=True)
 def _link_uses(bounds: Counts, tags: Ids, next_use: Counts) -> Ids:
     """A row for each use: its tag, and the use that follows it in its tagset."""

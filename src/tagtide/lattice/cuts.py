@@ -6,7 +6,7 @@ import numba
 import numpy as np
 
 from tagtide.lattice.arrays import NONE, Counts, Ids, bounds_of
-from tagtide.lattice.build import Lattice, tags_at_level
+from tagtide.lattice.build import Lattice
 
 ROOT = 0
 
@@ -15,11 +15,11 @@ ROOT = 0
 class _Cut:
     """A cut on the edge into `node`, with all the nodes `below` it, whoever owns them.
 
-    `children[i]` adds `tags[i]` to the node, and a move there would keep `posts[i]` posts.
+    `children[i]` adds `tags[i]` to the node, and a move there would keep `posts[i]` posts. The
+    node's own tags are counted in one more place, which nothing reads.
     """
 
     node: int
-    own_tags: Ids
     below: Ids
     children: Ids
     tags: Ids
@@ -31,12 +31,11 @@ def move_cuts(lattice: Lattice, parts: int) -> Ids:
     """Each node's cut once no move helps. Cut 0 stays above the root; a few may never leave it."""
     cuts = _Cuts(lattice, parts)
     since_last_gain: list[tuple[Ids, int]] = []
-    while True:
-        lightest, mover = cuts.size.min(), int(cuts.offer.argmax())
-        if cuts.offer[mover] < max(lightest, 1):
-            break
+    lightest = 0
+    while cuts.offer[mover := int(cuts.offer.argmax())] >= max(lightest, 1):
         since_last_gain.append((cuts.move(mover), mover))
-        if not lightest or cuts.size.min() > lightest:
+        before, lightest = lightest, cuts.size[cuts.size.argmin()]
+        if not before or lightest > before:
             since_last_gain.clear()
     # A tie lets a cut drop a large node into the rest. Undo the moves that led to nothing.
     for released, mover in reversed(since_last_gain):
@@ -54,9 +53,9 @@ class _Cuts:
         self.cut_at: dict[int, int] = {}
         tags = np.arange(len(lattice.spellings), dtype=np.int32)
         nodes = np.arange(lattice.nodes, dtype=np.int32)
-        self.cuts = [_Cut(NONE, tags[:0], nodes, tags, tags, np.zeros(len(tags) + 1, np.int64))]
+        self.cuts = [_Cut(NONE, nodes, tags, tags, np.zeros(len(tags) + 1, np.int64))]
         self.slot = tags.copy()
-        self._receive(ROOT, nodes, 1)
+        self._count(ROOT, nodes, 1)
 
         uses = np.zeros(len(tags), np.int64)
         _tally(nodes, np.ones_like(lattice.sizes), 1, lattice.prefix, lattice.last_tag, tags, uses)
@@ -70,55 +69,50 @@ class _Cuts:
         """Make this cut's best move, and return the nodes that it gave up."""
         old = self.cuts[mover]
         new = self._cut_below(old)
-        kept: Ids = new.below[self.owner[new.below] == mover]
         if mover == ROOT:
             # The cut on top of the waiting pile goes down, and the next holds what it leaves.
-            mover, heir, released = len(self.cuts), ROOT, kept[:0]
+            mover, heir = len(self.cuts), ROOT
+            kept = _hand_over(new.below, self.owner, ROOT, mover)
+            released = kept[:0]
             self.cuts.append(new)
-            self._receive(ROOT, kept, -1)
+            self._count(ROOT, kept, -1)
         else:
             del self.cut_at[old.node]
             heir = self._lowest_cut_above(old.node)
-            self.owner[kept] = NONE
-            released = old.below[self.owner[old.below] == mover]
-            self.cuts[mover], self.size[mover] = new, 0
-            self._receive(heir, released, 1)
+            kept = _hand_over(new.below, self.owner, mover, NONE)
+            released = _hand_over(old.below, self.owner, mover, heir)
+            self.cuts[mover], self.size[mover], self.owner[kept] = new, 0, mover
+            self._count(heir, released, 1)
         self.cut_at[new.node] = mover
-        self._receive(mover, kept, 1)
+        self._count(mover, kept, 1)
         self._find_best_move(mover)
         self._find_best_move(heir)
         return released
 
     def _cut_below(self, cut: _Cut) -> _Cut:
-        tag, level = cut.tags[cut.best], len(cut.own_tags) + 1
+        tag, lattice = int(cut.tags[cut.best]), self.lattice
         below = self.nodes_by_tag[self.bounds_by_tag[tag] : self.bounds_by_tag[tag + 1]]
         if cut.node != NONE:
             few, many = sorted((below, cut.below), key=len)
             below = few[many.take(many.searchsorted(few), mode="clip") == few]
-        bounds = self.lattice.bounds
-        children = below[bounds[below + 1] - bounds[below] == level + 1]
-        own_tags = np.append(cut.own_tags, tag)
-        tags = tags_at_level(self.lattice, children, level + 1).sum(axis=1) - own_tags.sum()
-        posts = np.zeros(len(tags) + 1, np.int64)
-        return _Cut(int(below[0]), own_tags, below, children, tags.astype(np.int32), posts)
+        tags = _added_tags(below, lattice.prefix, lattice.last_tag)
+        children, posts = below[1 : len(tags) + 1], np.zeros(len(tags) + 1, np.int64)
+        return _Cut(int(below[0]), below, children, tags, posts)
 
-    def _receive(self, number: int, nodes: Ids, sign: int) -> None:
-        """Give nodes to a cut, or take them away, and update its counts by those nodes alone."""
+    def _count(self, number: int, nodes: Ids, sign: int) -> None:
+        """Update a cut's counts by the nodes that it gained, or with a sign of -1, lost."""
         cut, lattice, slot = self.cuts[number], self.lattice, self.cuts[ROOT].tags
         if number != ROOT:
             slot = self.slot
-            slot[cut.tags], slot[cut.own_tags] = np.arange(len(cut.tags)), len(cut.tags)
-        self.owner[nodes] = number
+            _assign_slots(cut.node, cut.tags, lattice.prefix, lattice.last_tag, slot)
         self.size[number] += _tally(
             nodes, lattice.sizes, sign, lattice.prefix, lattice.last_tag, slot, cut.posts
         )
 
     def _find_best_move(self, number: int) -> None:
-        cut, size = self.cuts[number], self.size[number]
-        if number != ROOT:
-            ceiling, most = np.maximum.accumulate(cut.posts[:-1]), size
-        else:
-            ceiling, most = self.root_ceiling, (size - 1) * (len(self.cuts) < self.parts)
+        cut, most, ceiling = self.cuts[number], int(self.size[number]), self.root_ceiling[:0]
+        if number == ROOT:
+            most, ceiling = (most - 1) * (len(self.cuts) < self.parts), self.root_ceiling
         cut.best, self.offer[number] = _best_child(
             cut.children, cut.posts, ceiling, most, self.owner, number
         )
@@ -130,6 +124,42 @@ class _Cuts:
             if found := [self.cut_at[above] for above in level if above in self.cut_at]:
                 return min(found, key=lambda cut: (self.size[cut], cut))
         return ROOT
+
+
+@numba.njit(cache=True, nogil=True)
+def _hand_over(nodes: Ids, owner: Ids, giver: int, taker: int) -> Ids:
+    """Give the taker those of the nodes that the giver owns, and return them."""
+    given, count = np.empty(len(nodes), np.int32), 0
+    for node in nodes:
+        if owner[node] == giver:
+            owner[node], given[count] = taker, node
+            count += 1
+    return given[:count]
+
+
+@numba.njit(cache=True, nogil=True)
+def _added_tags(below: Ids, prefix: Ids, last_tag: Ids) -> Ids:
+    """The tag that each child adds to `below[0]`. Its children come next, by the nodes' order."""
+    added, own_length, own_sum = np.empty(len(below), np.int32), 0, 0
+    for place, node in enumerate(below):
+        length = total = 0
+        while node != NONE:
+            length, total, node = length + 1, total + last_tag[node], prefix[node]
+        if not place:
+            own_length, own_sum = length, total
+        elif length > own_length + 1:
+            return added[1:place]
+        added[place] = total - own_sum
+    return added[1:]
+
+
+@numba.njit(cache=True, nogil=True)
+def _assign_slots(node: int, tags: Ids, prefix: Ids, last_tag: Ids, slot: Ids) -> None:
+    """Point each tag that occurs below a cut at its place in the cut's `posts`."""
+    for place, tag in enumerate(tags):
+        slot[tag] = place
+    while node != NONE:
+        slot[last_tag[node]], node = len(tags), prefix[node]
 
 
 @numba.njit(cache=True, nogil=True)
@@ -164,10 +194,13 @@ def _index_tags(prefix: Ids, last_tag: Ids, next_place: Counts) -> Ids:
 def _best_child(
     children: Ids, posts: Counts, ceiling: Counts, most: int, owner: Ids, cut: int
 ) -> tuple[int, int]:
-    """The cut's own child that keeps the most posts, up to `most`, and how many it keeps."""
+    """The cut's own child that keeps the most posts, up to `most`, and how many it keeps.
+
+    `ceiling`, unless empty, bounds the posts of each child and of all before it.
+    """
     best, kept = NONE, 0
     for child in range(len(children) - 1, -1, -1):
-        if min(ceiling[child], most) <= kept:
+        if most <= kept or (len(ceiling) and ceiling[child] <= kept):
             break
         if kept < posts[child] <= most and owner[children[child]] == cut:
             best, kept = child, posts[child]

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from tagtide.lattice.arrays import NONE, Ids
-from tagtide.lattice.build import Lattice, children_of_edges, tags_at_level
+from tagtide.lattice.build import Lattice, children_of_edges
 
 
 def tags_of_nodes(lattice: Lattice, nodes: Ids) -> pl.Series:
@@ -12,7 +12,10 @@ def tags_of_nodes(lattice: Lattice, nodes: Ids) -> pl.Series:
     lengths = np.maximum(lattice.bounds[nodes + 1] - lattice.bounds[nodes], 1)
     blocks = [pl.Series("tags", [], pl.List(pl.String))]
     for length in np.flatnonzero(np.bincount(lengths)):
-        tags = tags_at_level(lattice, nodes[lengths == length], int(length))
+        level = nodes[lengths == length]
+        tags = np.empty((len(level), length), np.int32)
+        for place in range(length):
+            tags[:, place], level = lattice.last_tag[level], lattice.prefix[level]
         blocks.append(lattice.spellings.gather(tags.ravel()).reshape(tags.shape).arr.to_list())
     by_length = pl.concat(blocks)
     if (lengths[1:] >= lengths[:-1]).all():
