@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from tagtide.cli.common import Format, FormatOption, RunOption, show, workspace_of
+from tagtide.cli.common import Format, FormatOption, RunOption, day_option, show, workspace_of
 from tagtide.cli.file_options import reads_files
 from tagtide.errors import TagtideError
 from tagtide.messages import say
@@ -34,9 +34,7 @@ def events(
     file: Annotated[
         Path | None, typer.Argument(help="Posts to take whole. Default: a day of the workspace.")
     ] = None,
-    day: Annotated[
-        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Default: the latest.")
-    ] = None,
+    day: Annotated[datetime | None, day_option("--day", "Default: the latest.")] = None,
     topic: Annotated[
         str | None, typer.Option(help="A topic, or `all`. Default: the only topic, else all.")
     ] = None,

@@ -1,4 +1,4 @@
-"""A label that reads like the posts: an event's key words, in the order that a post has them."""
+"""A label that reads like the posts: an event's key words, phrased as a post has them."""
 
 import html
 import re
@@ -41,7 +41,8 @@ def label_of(keys: Sequence[Key], texts: Sequence[str], tags: Sequence[str]) -> 
     """The event's main hashtag if it has one, then phrases from the text that holds most keys."""
     texts = [unicodedata.normalize("NFKC", html.unescape(text)) for text in texts]
     tag = next((key for key in keys[:3] if key.is_tag and key.rate >= _LEAST_TAG_RATE), None)
-    words = [key for key in keys if not key.is_tag and key.rate >= _LEAST_RATE]
+    least = max(_LEAST_RATE, 0.3 * max((key.rate for key in keys), default=0))
+    words = [key for key in keys if not key.is_tag and key.rate >= least]
     words = [key for key in words if not (tag and key.forms[0] in tag.forms[0])]
     found = [(text, _best(_spans(text, words), _LABEL_WORDS - bool(tag))) for text in texts]
     text, spans = max(found, key=lambda one: sum(s.key.rate for s in one[1]), default=("", []))
@@ -76,8 +77,9 @@ def _best(spans: Sequence[_Span], count: int) -> list[_Span]:
 
 
 def _phrases(text: str, spans: Sequence[_Span]) -> list[str]:
-    """Join neighbours, across one short word too. Only names keep their capitals."""
+    """Join neighbours, across one short word too, and put the main phrase first."""
     phrases: list[str] = []
+    rates: list[float] = []
     reached = 0
     for start, end, key in sorted(spans):
         word, gap = text[max(start, reached) : end], text[reached:start].replace("#", "")
@@ -88,10 +90,12 @@ def _phrases(text: str, spans: Sequence[_Span]) -> list[str]:
         is_abbreviation = gap == ". " and phrases and len(phrases[-1].split()[-1]) <= 2
         if is_abbreviation or (phrases and _BRIDGE.fullmatch(gap)):
             phrases[-1] += gap + word
+            rates[-1] += key.rate
         else:
             phrases.append(word)
+            rates.append(key.rate)
         reached = max(reached, end)
-    return phrases
+    return [phrase for _, phrase in sorted(zip(rates, phrases, strict=True), key=lambda p: -p[0])]
 
 
 def _is_sentence(text: str) -> bool:
