@@ -25,7 +25,8 @@ from tagtide.workspace import Workspace
 from tests.support import rows
 
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
-SECRET, SECRET_TAG = "Zqxwvutings", "kjhgfdsaq"
+SECRET, SECRET_TAG = "Zqxwvutings", "kjhgfdsaqñ"
+TRACES = (SECRET[:7], SECRET_TAG[:7])
 
 
 def posts_of(*texts, start=0, **columns):
@@ -122,11 +123,14 @@ def reached(tmp_path_factory, uncompressed):
         session.rows("insert into topic_words values ('t', 1, $word, 1, 1)", word=SECRET.lower())
 
     (workspace.state / "prefect").mkdir()
+    # The table is encoded twice, as Prefect does it.
     with closing(sqlite3.connect(workspace.state / "prefect" / "prefect.db")) as records, records:
         records.execute("pragma journal_mode = wal")
         records.execute("create table artifact (data json)")
         for label in (f"#{SECRET_TAG} #rally", "#flood"):
-            records.execute("insert into artifact values (?)", [json.dumps([{"event": label}])])
+            records.execute(
+                "insert into artifact values (?)", [json.dumps(json.dumps([{"event": label}]))]
+            )
     late = posts_of(
         f"{SECRET} again",
         start=200,
@@ -145,14 +149,14 @@ def reached(tmp_path_factory, uncompressed):
 
 
 def test_forgetting_an_author_leaves_no_byte_and_keeps_the_rest(used, tagtide):
-    assert holders(used, SECRET[:7], SECRET_TAG) >= {
+    assert holders(used, *TRACES) >= {
         "tagtide.duckdb", "posts", "events", "stories", "tagsets", "lattice_nodes", "partitions",
         "keywords", "selections", "examples", "topic_words", "2024-05-01.html", "plan.json",
         "prefect.db", "source-000000000000.parquet",
     }  # fmt: skip
     result = tagtide("forget", "--author", "@ann")
     assert (result.code, result.out) == (0, "Erased 13 posts, reposts included.\n")
-    assert holders(used, SECRET[:7], SECRET_TAG) == set()
+    assert holders(used, *TRACES) == set()
     assert holders(used, "flood") >= {
         "posts",
         "events",
@@ -168,7 +172,7 @@ def test_forgetting_an_author_leaves_no_byte_and_keeps_the_rest(used, tagtide):
 def test_a_label_stays_while_another_post_supplies_it(used):
     assert forget(used, posts=["0"]).erased == 1
     assert holders(used, f"{SECRET} rally fills northgate") == set()
-    assert holders(used, SECRET_TAG) >= {"events", "tagsets", "prefect.db"}
+    assert holders(used, TRACES[1]) >= {"events", "tagsets", "prefect.db"}
 
 
 @pytest.mark.parametrize(("owner", "step"), [(labels, "reword"), (Store, "rewrite")])
@@ -180,7 +184,7 @@ def test_the_next_purge_finishes_one_that_was_cut_short(used, monkeypatch, owner
         patch.setattr(owner, step, killed)
         forget(used, authors=["Ann"])
     assert purge(used).days == (NOON.date(),)
-    assert holders(used, SECRET[:7], SECRET_TAG) == set()
+    assert holders(used, *TRACES) == set()
 
 
 def test_a_notice_clears_the_tables_at_once_and_the_disk_at_the_purge(workspace):

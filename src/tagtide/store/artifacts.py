@@ -1,15 +1,15 @@
 """The artifacts in the workspace's own Prefect database, which may be in use by its server."""
 
+import json
 import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from tagtide.errors import PassingFault
 
 _PATIENCE_SECONDS = 30
 _TABLES = ("artifact", "artifact_collection")
-_STRINGS = "json_tree({}.data) as node where node.type = 'text'"
 
 
 def artifact_strings(database: Path) -> list[str]:
@@ -17,10 +17,10 @@ def artifact_strings(database: Path) -> list[str]:
     if not database.exists():
         return []
     with _opened(database) as records:
-        query = " union ".join(
-            f"select atom from {t}, {_STRINGS.format(t)}" for t in _tables(records)
+        stored = (
+            data for t in _tables(records) for (data,) in records.execute(f"select data from {t}")
         )
-        return [text for (text,) in records.execute(query)] if query else []
+        return list({text for data in stored for text in _strings(data)})
 
 
 def delete_artifacts(database: Path, showing: Collection[str]) -> None:
@@ -28,18 +28,27 @@ def delete_artifacts(database: Path, showing: Collection[str]) -> None:
     if not database.exists():
         return
     with _opened(database) as records:
-        records.create_function("is_erased", 1, showing.__contains__)
+        records.create_function("shows", 1, lambda data: any(s in showing for s in _strings(data)))
         records.execute("pragma secure_delete = on")
         for table in _tables(records):
-            records.execute(
-                f"delete from {table} where exists "
-                f"(select 1 from {_STRINGS.format(table)} and is_erased(atom))"
-            )
+            records.execute(f"delete from {table} where shows(data)")
         # Even with none deleted now: a purge that was killed, or Prefect, may have left some.
         records.execute("vacuum")
         [(is_busy, _, _)] = records.execute("pragma wal_checkpoint(truncate)")
         if is_busy:
             raise sqlite3.OperationalError("database is locked")
+
+
+def _strings(value: object) -> Iterator[str]:
+    """Prefect keeps a table as JSON within a JSON string, where accents are escaped."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            yield from _strings(json.loads(value))
+            return
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
 
 
 def _tables(records: sqlite3.Connection) -> list[str]:
