@@ -107,6 +107,7 @@ def test_a_snapshot_is_whole_or_narrowed_and_leaves_the_store_free(results, tmp_
 def test_a_shared_dataset_names_no_one_and_has_only_ids_for_x(results, tmp_path):
     results.change_settings({"alerts.urls": ["json://secrethost"]})
     table = f"id,date,text\n{int(X_ID) + 1},2021-04-08 12:00,flood secretword\n"
+    table += "1.38E+18,2021-04-08 12:01,flood secretword\n"
     (tmp_path / "in.csv").write_text(table)
     import_files(results, tmp_path / "in.csv")
     export(results, folder := tmp_path / "shared", topic="floods", share=True)

@@ -121,6 +121,19 @@ def test_skipped_rows_have_reasons_and_the_lines_that_an_editor_shows(read):
     assert (report.read, report.kept, report.skipped) == (8, 3, 5)
 
 
+def test_a_cut_inside_a_text_of_many_lines_keeps_no_part_of_it(read):
+    reading = read(PLAIN + '3,2021-01-01,"one\n\ntwo\nthr')
+    assert rows_of(reading) == ROWS
+    assert [line for _, line in reading.report.places["cut off"]] == [5]
+    assert reading.report.skipped == 1
+
+
+@pytest.mark.parametrize("content", ["text,likes\n,1\na,2\n", '{"likes": 1}\n{"text": "a"}\n'])
+def test_a_row_with_only_other_columns_is_counted(read, content):
+    reading = read(content)
+    assert (reading.posts["id"].to_list(), reading.report.skipped) == (["2"], 1)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_any_csv_reads_as_the_csv_module_wrote_it_across_blocks(read, monkeypatch, seed):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 331)

@@ -12,11 +12,14 @@ from tagtide.export.pseudonyms import Pseudonyms
 from tagtide.export.tables import write_table
 from tagtide.readers.platforms.x import time_in_id
 
+# Whole, or as a spreadsheet rounds it.
+_LONG_ID = r"^(?:\d{15,19}|\d[.,]\d+[eE]\+?1[4-8])(?:~|$)"
 _NEW_MEANINGS = {
     "id": "A pseudonym for the post.",
     "author": "A pseudonym for the author.",
     "text": "The full text, with each mention, e-mail address and profile link as a pseudonym.",
     "created_at": "When it was posted, in UTC; empty if that is unknown.",
+    "chance": "If it was tracked, its chance of being collected once it matched a keyword.",
     "sample_weight": "If it was sampled, how many posts of the stream it stands for.",
     "event_label": "The label of that event.",
 }
@@ -25,7 +28,7 @@ _NEW_MEANINGS = {
 def is_from_x() -> pl.Expr:
     """X's own posts, and a table's rows that have X's links or ids."""
     apart = (time_in_id(pl.col("id")) - pl.col("created_at")).abs() < pl.duration(days=2)
-    has_x_id = pl.col("id").str.contains(r"^\d{15,19}$") & apart.fill_null(True)
+    has_x_id = pl.col("id").str.contains(_LONG_ID) & apart.fill_null(True)
     has_x_link = pl.col("url").str.contains(r"(?i)^(?:https?://)?(?:\w+\.)?(?:twitter|x)\.com/")
     is_table = ~pl.col("source").is_in(["bluesky", "mastodon"])
     return (pl.col("source") == "x") | (is_table & (has_x_id | has_x_link.fill_null(False)))
@@ -77,7 +80,7 @@ def write_dataset(
 
 
 def _meaning(meanings: Mapping[tuple[str, str], str], column: str) -> str:
-    tables = ("posts", "matches", "events")
+    tables = ("posts", "events")
     return next(meanings[table, column] for table in tables if (table, column) in meanings)
 
 

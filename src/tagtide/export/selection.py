@@ -43,9 +43,9 @@ class Selection:
 
     def bound_to(self, sql: str) -> dict[str, Any]:
         """The parameters that a query names."""
-        days = dict(zip(("first_day", "last_day"), self._days, strict=True))
-        values = {"since": self.since, "until": self.until, "event": self.event, **days}
-        values |= {"run": self.run, "topic": self.topic or "all", "story": self.story}
+        first, last = self._days
+        span = {"since": self.since, "until": self.until, "first_day": first, "last_day": last}
+        values = vars(self) | span | {"topic": self.topic or "all"}
         return {name: value for name, value in values.items() if f"${name}" in sql}
 
     @property

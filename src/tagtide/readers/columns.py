@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+import polars as pl
+
 from tagtide.errors import TagtideError
 from tagtide.posts import POST
 from tagtide.readers.entries import KEPT
@@ -39,6 +41,13 @@ _OPTIONS = {
     "lang": "--lang-column",
     "author": "--author-column",
 }
+
+
+def by_role(cells: pl.DataFrame, roles: dict[str, int], line: pl.Expr) -> pl.DataFrame:
+    """A sheet's cells as `line`, a column for each role, and whether the row `is_blank`."""
+    is_blank = ~pl.any_horizontal(pl.all().str.contains(r"\S").fill_null(False))
+    columns = {role: pl.nth(place) for role, place in roles.items()}
+    return cells.select(**columns, line=line.cast(pl.Int64), is_blank=is_blank)
 
 
 class NoPosts(TagtideError):

@@ -18,7 +18,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from tagtide.readers.blocks import not_utf8, opening, whole_lines
-from tagtide.readers.columns import TITLE_ROWS, NoPosts, Wanted
+from tagtide.readers.columns import TITLE_ROWS, NoPosts, Wanted, by_role
 from tagtide.readers.unpacking import File
 
 _SEPARATORS = ",\t;|"
@@ -52,15 +52,15 @@ def read_delimited(file: File, blocks: Iterator[bytes], wanted: Wanted) -> Itera
             continue
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
         length = pl.repeat(1, pl.len()) if count == cells.height else breaks + 1
-        rows = cells.select(
-            **{role: pl.nth(place) for role, place in roles.items()},
-            line=(length.cum_sum() - length).cast(pl.Int64) + line,
-        )
+        rows = by_role(cells, roles, length.cum_sum() - length + line)
         at_line = {line + offset: fault for offset, fault in faults.items()}
         kind = pl.col("line").replace_strict(at_line, default=None, return_dtype=pl.String)
         # Files that were joined end to end repeat their header.
-        is_header = pl.all_horizontal(pl.col(r) == names[place] for r, place in roles.items())
-        yield rows.with_columns(kind=kind).filter(~is_header | (header_lines == 0))
+        is_header = pl.all_horizontal(
+            pl.nth(n).is_in([name, "\ufeff" + name]) for n, name in enumerate(names)
+        )
+        is_post = ~cells.select(is_header & (header_lines > 0)).to_series() & ~rows["is_blank"]
+        yield rows.with_columns(kind=kind).filter(is_post | kind.is_not_null()).drop("is_blank")
         line += count
 
 
@@ -74,18 +74,26 @@ def _header(head: str, wanted: Wanted) -> tuple[str, int, list[str]]:
         for row in islice(reader, TITLE_ROWS):
             ends.append(reader.line_num)
             rows.append([cell.strip().strip('"') for cell in row])
-        place = wanted.header_among(rows)
-        # A lone column's posts may be full of commas.
-        if any(rows[0]) and wanted.likeness_to_header(rows[0]) > wanted.likeness_to_header(
-            rows[place]
-        ):
-            place = 0
+        # A lone column's posts may be full of commas, and so look wider than its header.
+        place = max(
+            (wanted.header_among(rows), 0), key=lambda n: wanted.likeness_to_header(rows[n])
+        )
         names = rows[place]
         same_width = sum(len(row) == len(names) for row in rows[place:]) * (len(names) > 1)
         rank = (wanted.likeness_to_header(names) * (1 + (same_width > 1)), same_width)
         readings.append((rank, separator, ends[place], names))
     _, separator, end, names = max(readings, key=lambda reading: reading[0])
     return separator if len(names) > 1 else _NO_SEPARATOR, end, names
+
+
+def _start_of_cut_record(records: list[str], bad: set[int]) -> int:
+    """The last line, or an earlier one whose open quote it continues."""
+    for place in reversed(range(len(records))):
+        if place not in bad and records[place] != "\n":
+            break
+        if records[place].count('"') % 2:
+            return place
+    return len(records) - 1
 
 
 class _Parsed(NamedTuple):
@@ -139,11 +147,15 @@ class _Grammar:
         # A quoted field that is still open near the end may close in the next piece.
         records = self._split(text).filter(is_last | (pl.col("end") <= len(text) - _LONGEST_ROW))
         texts, faults = records["record"].to_list(), {}
-        for place, offset in records.filter(is_sound=False)["place", "offset"].rows():
-            is_cut = is_unfinished and place == len(texts) - 1
-            texts[place] = "\n" if is_cut else self._mended(texts[place][:-1])
-            if texts[place] == "\n":
-                faults[offset] = "cut off" if is_cut else "ragged"
+        bad = records.filter(is_sound=False)["place", "offset"].rows()
+        if is_unfinished and bad and bad[-1][0] == len(texts) - 1:
+            start = _start_of_cut_record(texts, {place for place, _ in bad})
+            texts[start:] = "\n" * (len(texts) - start)
+            faults[records["offset"][start]] = "cut off"
+        for place, offset in bad:
+            if texts[place] != "\n":
+                texts[place] = self._mended(texts[place][:-1])
+                faults |= {offset: "ragged"} if texts[place] == "\n" else {}
         return "".join(texts).encode(), faults, text[records["end"][-1] if texts else 0 :]
 
     def _split(self, text: bytes) -> pl.DataFrame:

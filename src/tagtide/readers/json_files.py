@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -11,7 +12,8 @@ import polars as pl
 from tagtide.readers.columns import NoPosts, Wanted
 from tagtide.readers.entries import KEPT
 from tagtide.readers.json_records import read_records
-from tagtide.readers.mapping import TEXT, Format, at, decode, map_lines
+from tagtide.readers.mapping import TEXT, Format, decode, map_lines
+from tagtide.readers.options import ColumnNames
 from tagtide.readers.platforms import FORMATS
 
 _SAMPLED_RECORDS = 300
@@ -33,15 +35,17 @@ def read_json(
     for _ in range(_DEEPEST_COLUMN):
         if _formats(samples) or not (key := _envelope_key(samples, wanted)):
             break
-        batches = map(lambda batch, key=key: _opened(batch, key), batches)  # type: ignore[misc]
+        batches = map(partial(_opened, key=key), batches)
         samples = _samples(first := _opened(first, key))
     if not samples:
         raise NoPosts(f"{name}, line {first['line'][0]}, {_fault(first['json'][0])}.")
     paths = list(dict.fromkeys(path for sample in samples for path in _paths(sample)))
     names = [".".join(path) for path in paths]
-    formats = [] if wanted.columns.text else _formats(samples)
+    # Naming the text column makes a table of any file that has it.
+    is_table = wanted.columns.text and "text" in wanted.found_in(names)
+    formats = [] if is_table else _formats(samples)
     if formats:
-        only_kept = Wanted(wanted.columns, (), wanted.keep).checked_in(names, name)
+        only_kept = Wanted(ColumnNames(), (), wanted.keep).checked_in(names, name)
         kept = {role: paths[place] for role, place in only_kept.items() if role.startswith(KEPT)}
         return formats[0].name, (_entries(batch, formats, kept) for batch in batches)
     roles = {role: paths[place] for role, place in wanted.checked_in(names, name).items()}
@@ -80,14 +84,12 @@ def _formats(samples: list[dict[str, Any]]) -> list[Format]:
 
 def _envelope_key(samples: list[dict[str, Any]], wanted: Wanted) -> str | None:
     """Where the posts are in a response such as `{"posts": [...], "cursor": ...}`."""
-    if (
-        not samples
-        or {"text", "tags"} & wanted.found_in(list(map(".".join, _paths(samples[0])))).keys()
-    ):
+    first = samples[0] if samples else {}
+    if {"text", "tags"} & wanted.found_in(list(map(".".join, _paths(first)))).keys():
         return None
     sizes = {
         key: len(value)
-        for key, value in samples[0].items()
+        for key, value in first.items()
         if isinstance(value, list) and value and isinstance(value[0], dict)
     }
     return max(sizes, key=sizes.__getitem__, default=None)
@@ -131,5 +133,5 @@ def _entries(records: pl.DataFrame, formats: list[Format], kept: dict[str, _Path
     beside = _rows(records, kept).select("line", *kept) if kept else records.select("line")
     is_cut = records["is_unfinished"].gather(entries["line"]) & (entries["kind"] == "malformed")
     return entries.with_columns(
-        *beside[entries["line"]], kind=pl.when(is_cut).then(pl.lit("cut off")).otherwise(at("kind"))
+        *beside[entries["line"]], kind=pl.when(is_cut).then(pl.lit("cut off")).otherwise("kind")
     )

@@ -76,7 +76,7 @@ def _transform(texts: pl.Series, shape: Shape) -> pl.Series:
     with _database().cursor() as cursor:
         cursor.register("lines", texts.to_frame("json").to_arrow())
         query = "select try(json_transform(json, $shape)) from lines"
-        return cursor.sql(query, params={"shape": json.dumps(shape)}).pl().to_series()
+        return pl.DataFrame(cursor.sql(query, params={"shape": json.dumps(shape)}).pl()).to_series()
 
 
 @cache

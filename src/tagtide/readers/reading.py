@@ -129,9 +129,9 @@ class Reader:
         """The format's name, and its entries. Each reader's libraries load only when it is used."""
         table = Table(file, self._wanted, self._sources, self.report)
         if file.kind == "parquet":
-            return "Parquet", map(table.entries, read_parquet(file, self._wanted))
+            return "Parquet", table.entries(read_parquet(file, self._wanted))
         if file.kind == "workbook":
-            return "workbook", map(table.entries, read_workbook(file, self._wanted))
+            return "workbook", table.entries(read_workbook(file, self._wanted))
         blocks = read_blocks(file, self._wanted.columns.encoding)
         head = next(blocks)
         if not head or head.isspace():
@@ -143,12 +143,12 @@ class Reader:
             from tagtide.readers.delimited import read_delimited
 
             rows = read_delimited(file, chain([head], blocks), self._wanted)
-            return "delimited text", map(table.entries, rows)
+            return "delimited text", table.entries(rows)
         from tagtide.readers.json_files import read_json
 
         form, rows = read_json(file.name, chain([head], blocks), self._wanted)
         if form is None:
-            return "JSON table", map(table.entries, rows)
+            return "JSON table", table.entries(rows)
         return form, rows
 
     def _sorted_out(self, file: File, entries: pl.DataFrame) -> Batch:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from tagtide.errors import TagtideError
-from tagtide.readers.columns import TITLE_ROWS, NoPosts, Wanted
+from tagtide.readers.columns import TITLE_ROWS, NoPosts, Wanted, by_role
 from tagtide.readers.unpacking import File
 
 _BATCH_ROWS = 250_000
@@ -54,10 +54,10 @@ def read_workbook(file: File, wanted: Wanted) -> Iterator[pl.DataFrame]:
                 sheets.append((top[header], header + 1, cells))
         best = max((names for names, *_ in sheets), key=wanted.likeness_to_header, default=[])
         roles = wanted.checked_in(best, file.name)
-        columns = {role: pl.nth(place) for role, place in roles.items()}
         for names, start, cells in sheets:
             if names == best:
-                yield cells.select(**columns, line=pl.int_range(pl.len()) + 1).slice(start)
+                rows = by_role(cells, roles, pl.int_range(pl.len()) + 1).slice(start)
+                yield rows.filter(is_blank=False).drop("is_blank")
     except fastexcel.FastExcelError as error:
         raise TagtideError(
             f"{file.name} cannot be read as a workbook ({error}). Save it again as xlsx or CSV."

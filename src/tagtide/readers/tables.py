@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -29,10 +30,16 @@ class Table:
         self._source: str | None = None
         self._rows_seen = 0
 
-    def entries(self, rows: pl.DataFrame) -> pl.DataFrame:
-        rows = self._tidied(rows)
-        if rows.is_empty():
-            return as_entries(rows.select("line"))
+    def entries(self, batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        try:
+            yield from (self._entries(self._tidied(rows)) for rows in batches if rows.height)
+        except pl.exceptions.PolarsError as error:
+            raise TagtideError(
+                f"{self._file.name} has a column whose type does not fit its name "
+                f"({str(error).splitlines()[0]}). Name the right ones, such as with --text-column."
+            ) from None
+
+    def _entries(self, rows: pl.DataFrame) -> pl.DataFrame:
         number = (pl.int_range(pl.len()) + self._rows_seen + 1).cast(pl.String)
         self._rows_seen += rows.height
         rows = self._with_times(rows).with_columns(
@@ -53,7 +60,7 @@ class Table:
         return rows.with_columns(pl.col("kind").fill_null(judged))
 
     def _tidied(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Cells as text, or null where they say nothing. Rows that say nothing are dropped."""
+        """Cells as text, or null where they say nothing."""
         tidy = {}
         is_guarded = "source" in rows.columns and self._file.unpacked_name.suffix == ".csv"
         for role, dtype in rows.schema.items():
@@ -71,13 +78,7 @@ class Table:
             if role == "lang":
                 spellings = rows.select(cell.unique()).with_columns(code=language_code(tidy[role]))
                 tidy[role] = cell.replace_strict(*spellings, default=None)
-        try:
-            rows = rows.with_columns(**tidy)
-        except pl.exceptions.PolarsError as error:
-            raise TagtideError(
-                f"{self._file.name} has a column that is not text: {error}"
-            ) from None
-        rows = rows.filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
+        rows = rows.with_columns(**tidy)
         return rows if "kind" in rows.columns else rows.with_columns(kind=pl.lit(None, pl.String))
 
     def _with_times(self, rows: pl.DataFrame) -> pl.DataFrame:
