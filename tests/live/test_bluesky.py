@@ -41,6 +41,10 @@ def test_with_no_budget_every_post_is_classified_and_only_the_topic_and_sample_a
     assert drain(workspace) == [window.start]
 
     assert matched(workspace) == floods
+    said = (
+        "select keywords = ['river'], text like '%river%' from matches join posts on id = post_id"
+    )
+    assert set(table(workspace, said).rows()) == {(True, True), (False, False)}
     sample = table(workspace, "from samples")
     assert 140 < sample.height < 240
     assert sample["weight"].sum() == pytest.approx(5000, rel=0.25)

@@ -55,7 +55,7 @@ def test_mastodon_py_reads_the_fake_server(mastodon):
     assert [str(post.id) for post in client.timeline_hashtag("flood", min_id=first)] == [second]
     seen = []
     listener = CallbackStreamListener(update_handler=seen.append, delete_handler=seen.append)
-    with client.open_websocket_stream() as socket:
+    with client.stream_open_websocket() as socket:
         client.stream_hashtag("flood", listener, websocket_handle=socket)
         eventually(lambda: mastodon.subscriptions)
         [third] = post_now(mastodon, ["#flood three"])

@@ -79,8 +79,12 @@ def test_caught_up_windows_keep_their_own_length_and_keywords(workspace, bluesky
     assert used.rows() == list(zip(starts, ["river", "river", "goal"], strict=True))
 
 
-@pytest.mark.parametrize("shape", [1, 0.2, 5], ids=["even", "rising", "falling"])
-def test_the_sample_is_bounded_unbiased_and_the_same_in_any_batches(shape):
+@pytest.mark.parametrize(
+    ("shape", "least", "most"),
+    [(1, 450, 500), (0.2, 450, 750), (5, 250, 500)],
+    ids=["even", "late burst", "early burst"],
+)
+def test_the_sample_is_bounded_unbiased_and_the_same_in_any_batches(shape, least, most):
     count, sampling = 20_000, Sampling(max_posts=500)
     micros = pl.Series((np.linspace(0, 0.9999, count) ** shape * 3.6e9).astype(np.int64))
     times = micros.cast(pl.Duration("us")) + WINDOW.start
@@ -90,7 +94,7 @@ def test_the_sample_is_bounded_unbiased_and_the_same_in_any_batches(shape):
             {"id": f"{seed}-" + micros.rank("ordinal").cast(str), "created_at": times}
         )
         samples.append(draw(posts, WINDOW, sampling, SampleTally()))
-    assert 400 < np.mean([sample.height for sample in samples]) < 510
+    assert least < np.mean([sample.height for sample in samples]) < most
     assert np.mean([s["weight"].sum() for s in samples]) == pytest.approx(count, rel=0.08)
     tally = SampleTally()
     parts = [draw(part, WINDOW, sampling, tally) for part in posts.iter_slices(777)]

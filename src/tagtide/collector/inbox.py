@@ -16,7 +16,8 @@ from tagtide.workspace import Workspace
 
 ROW = pl.Schema(
     {
-        # sample, match, candidate (kept only if on topic), edit, delete, account_gone or gap
+        # sample, match, candidate (kept only if on topic), keywords (those of a window's
+        # candidates), edit, delete, account_gone or gap
         "kind": pl.String(),
         **POST,
         "window_start": TIME,

@@ -99,15 +99,14 @@ class Sorter:
         topics = self._books.tally(window).plan.topics
         if self._is_paid:
             return self._paid_matches(window, posts, topics)
-        wanted = [keyword for topic in topics for keyword in topic.keywords]
-        posts = posts.with_columns(keywords_in(posts, wanted))
-        parts = []
-        for topic in topics:
-            own = _for_topic(posts, topic)
-            if topic.budget is None and is_whole:
-                parts.append(own.with_columns(kind=pl.lit("candidate"), chance=1.0))
-            elif not (own := own.filter(_HAS_KEYWORDS)).is_empty():
-                parts.append(self._books.pacer(window, topic).admit(own))
+        unfiltered = [topic for topic in topics if topic.budget is None and is_whole]
+        filtered = [topic for topic in topics if topic not in unfiltered]
+        parts = [part for topic in unfiltered for part in _candidates(window, posts, topic)]
+        if wanted := [keyword for topic in filtered for keyword in topic.keywords]:
+            posts = posts.with_columns(keywords_in(posts, wanted))
+            for topic in filtered:
+                if not (own := _for_topic(posts, topic).filter(_HAS_KEYWORDS)).is_empty():
+                    parts.append(self._books.pacer(window, topic).admit(own))
         return parts
 
     def _paid_matches(
@@ -126,6 +125,14 @@ class Sorter:
         # What is left came from rules that had just been deleted, or matched in a quoted post.
         stragglers = unclaimed.with_columns(kind=pl.lit("match"), chance=1.0)
         return parts + [stragglers.with_columns(topic=pl.lit(topic.topic)) for topic in topics]
+
+
+def _candidates(window: Window, posts: pl.DataFrame, topic: TopicPlan) -> list[pl.DataFrame]:
+    """Every post, for the classifier. The few that it keeps are matched then, from one more row."""
+    listed = {"kind": "keywords", "window_start": window.start, "keywords": [topic.keywords]}
+    own = posts.filter(in_languages(topic.languages))
+    parts = (pl.DataFrame(listed), own.with_columns(kind=pl.lit("candidate"), chance=1.0))
+    return [part.with_columns(topic=pl.lit(topic.topic)) for part in parts]
 
 
 def _for_topic(posts: pl.DataFrame, topic: TopicPlan) -> pl.DataFrame:

@@ -100,7 +100,7 @@ class Refills:
         topic = next((topic for topic in topics if topic.topic == query.topic), None)
         room = self._books.room(window, topic) if topic else 0
         if hole.cause and room < math.inf:
-            # An outage gets its own share of what is left, with slack, not the rest of the window's.
+            # An outage gets its share of what is left, so that the rest of the window has some.
             share = min(1, _SLACK * (hole.end - hole.start) / (window.end - hole.start))
             allowed = max(SMALLEST_PAGE, round(room * share))
             room = min(room, hole.rooms.setdefault(query.topic, allowed))

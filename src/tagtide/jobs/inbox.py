@@ -16,10 +16,12 @@ from tagtide.posts import KEY
 from tagtide.store import Session
 from tagtide.store.erasure import edit_posts, erase_authors, erase_posts
 from tagtide.store.posts import add_posts, without_erased
+from tagtide.text import keywords_in
 from tagtide.workspace import Workspace
 
-_BYTES_AT_ONCE = 16_000_000
+_BYTES_AT_ONCE = 8_000_000
 _FILES_AT_ONCE = 1_000
+_JUDGED_AT_ONCE = 20_000
 # A platform's servers may stamp one post with slightly different times.
 _CLOCK_SLACK = timedelta(hours=1)
 _VERDICT = pl.Schema({"on_topic": pl.Boolean, "score": pl.Float32, "topic_version": pl.Int32})
@@ -33,7 +35,7 @@ def drain(workspace: Workspace) -> list[datetime]:
     passed over, so this may be killed or run twice.
     """
     touched: set[datetime] = set()
-    with workspace.lock("drain"):
+    with workspace.lock("drain"), workspace.store.lingering():
         for paths in _chunks(inbox.waiting(workspace)):
             rows = pl.read_parquet(paths, glob=False, hive_partitioning=False)
             _load(workspace, rows)
@@ -56,7 +58,10 @@ def _chunks(paths: list[Path]) -> Iterator[list[Path]]:
 
 def _load(workspace: Workspace, rows: pl.DataFrame) -> None:
     tracked = rows.filter(_KIND.is_in(["match", "candidate"]))
-    judged = [_judged(workspace, posts) for posts in tracked.partition_by("topic")]
+    judged = [
+        _with_keywords(_judged(workspace, posts), rows.filter(kind="keywords"))
+        for posts in tracked.partition_by("topic", "window_start", "kind")
+    ]
     kept = pl.concat([_unjudged(rows.filter(kind="sample")), *judged])
     with workspace.store.write() as session:
         erase_posts(session, rows.filter(kind="delete"))
@@ -82,13 +87,22 @@ def _judged(workspace: Workspace, posts: pl.DataFrame) -> pl.DataFrame:
     """One topic's posts with their verdicts, less the candidates that are off topic."""
     name = posts["topic"][0]
     try:
-        posts = judge(load_topic(workspace, name), posts)
+        topic = load_topic(workspace, name)
+        posts = pl.concat(judge(topic, part) for part in posts.iter_slices(_JUDGED_AT_ONCE))
     except PassingFault:
         raise
     except Exception as fault:  # A user's own classifier may raise anything.
         say(f"The classifier of {name} failed, so {posts.height:,} posts are unjudged: {fault}")
         return _unjudged(posts)
     return posts.filter((_KIND == "match") | pl.col("on_topic")).select(*inbox.ROW, *_VERDICT)
+
+
+def _with_keywords(posts: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFrame:
+    """Give one topic and window's candidates the keywords that they match."""
+    if posts.is_empty() or posts["kind"][0] != "candidate":
+        return posts
+    own = listed.filter(topic=posts["topic"][0], window_start=posts["window_start"][0])
+    return posts.with_columns(keywords_in(posts, own["keywords"][-1].to_list()))
 
 
 def _unjudged(posts: pl.DataFrame) -> pl.DataFrame:

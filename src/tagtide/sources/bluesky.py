@@ -7,12 +7,12 @@ from typing import Any
 
 import polars as pl
 from pydantic import BaseModel
-from websockets.exceptions import InvalidStatus
 
 from tagtide.errors import TagtideError
 from tagtide.readers import messages
 from tagtide.sources.feed import Arrivals, Gap, Link, now
-from tagtide.sources.socket import FAULTS, Socket
+from tagtide.sources.socket import NotUpgraded, Socket
+from tagtide.sources.web import Unreachable
 from tagtide.windows import EPOCH
 
 METHOD = "network.bsky.jetstream.subscribeEvents"
@@ -86,8 +86,8 @@ class BlueskyFeed:
         seq = self._cursor.seq if self._cursor.server == self._server else None
         try:
             self._socket = Socket(f"{address(self._server)}&cursor={seq or by_time}")
-        except InvalidStatus as refusal:
-            status = refusal.response.status_code
+        except NotUpgraded as refusal:
+            status = refusal.status
             if seq and status == 400:
                 self._cursor.seq = None
             elif status in (400, 401, 404) and self._servers == (self._server,):
@@ -96,9 +96,9 @@ class BlueskyFeed:
                     "Give `tagtide source add bluesky --url` a Jetstream v2 server."
                 ) from None
             else:
-                self._fail_over(f"HTTP {status}")
-        except FAULTS as fault:
-            self._fail_over(f"no connection ({fault})")
+                self._fail_over(str(refusal))
+        except Unreachable as fault:
+            self._fail_over(str(fault))
         self._heard_at, self._outdated = time.monotonic(), False
         return self._socket is not None
 
@@ -183,7 +183,7 @@ def preview(server: str) -> pl.DataFrame:
     """A second or so of a server's posts."""
     try:
         socket = Socket(address(server))
-    except FAULTS as fault:
+    except Unreachable as fault:
         raise TagtideError(f"{server} does not answer as Jetstream v2: {fault}.") from None
     try:
         return messages.jetstream(socket.receive()).filter(_IS_POST)

@@ -11,14 +11,13 @@ from urllib.parse import quote, urlsplit
 import httpx
 import polars as pl
 from pydantic import BaseModel
-from websockets.exceptions import InvalidStatus
 
 from tagtide.errors import PassingFault, TagtideError
 from tagtide.readers import messages
 from tagtide.settings.source import SourceSettings
 from tagtide.sources import feed, web
 from tagtide.sources.feed import Arrivals, Gap, Link, now, token_of
-from tagtide.sources.socket import FAULTS, Socket
+from tagtide.sources.socket import NotUpgraded, Socket
 
 PAGE = 40
 REACH = timedelta(hours=36)
@@ -96,11 +95,9 @@ class Server:
             return Socket(
                 f"{scheme}://{host}/api/v1/streaming", {"Authorization": f"Bearer {self.token}"}
             )
-        except InvalidStatus as refusal:
-            self.check(max(300, refusal.response.status_code))
+        except NotUpgraded as refusal:
+            self.check(refusal.status)
             raise
-        except FAULTS as fault:
-            raise web.Unreachable(f"{host}: no connection ({fault})") from None
 
 
 class Cursor(BaseModel):
@@ -152,7 +149,7 @@ class MastodonFeed:
                 return self._refill()
             self._subscribe(self._socket)
             return self._receive(self._socket)
-        except (PassingFault, *FAULTS) as fault:
+        except PassingFault as fault:
             wait = fault.wait if isinstance(fault, web.Busy) else 0
             self.close()
             self.link.fail(str(fault), max(wait, self.link.doubling(0.5, 60)))
@@ -228,9 +225,9 @@ class MastodonFeed:
             arrivals.filtered = self._entries(by_tag)
         if public := [line for line in lines if not _is_from_hashtag(line)]:
             arrivals.stream = self._entries(public)
-        if not socket.ended and (heard_at := socket.heard_at()):
+        if socket.heard_at:
             lag = timedelta(seconds=_LAG_SECONDS * feed.SECOND)
-            arrivals.position = cursor.covered = max(cursor.covered, heard_at - lag)
+            arrivals.position = cursor.covered = max(cursor.covered, socket.heard_at - lag)
         if time.monotonic() - self._heard_at > _SILENCE_SECONDS * feed.SECOND:
             # A stream can stay open and deliver nothing. Reconnecting checks the timelines.
             self.close()

@@ -1,70 +1,125 @@
 """A WebSocket that is read a batch at a time."""
 
-import logging
+import asyncio
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Coroutine, Mapping
+from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
-from websockets.exceptions import ConnectionClosed, WebSocketException
-from websockets.sync.client import connect
+import aiohttp
+from aiohttp import WSMsgType
 
-from tagtide.sources import feed
+from tagtide.sources import feed, web
 
-FAULTS = (OSError, WebSocketException)
 BATCH = 20_000
+_OPEN_SECONDS, _PING_SECONDS, _DEAD_SECONDS = 10, 2, 40
+_FAULTS = (OSError, aiohttp.ClientError)
 
-# The library's debug log holds the request's headers, and so the token. Faults reach us anyway.
-_UNHEARD = logging.Logger("tagtide.socket", logging.CRITICAL)
+
+class NotUpgraded(web.Unreachable):
+    def __init__(self, status: int) -> None:
+        super().__init__(f"HTTP {status}")
+        self.status = status
 
 
 class Socket:
-    """The library's own thread answers pings and buffers messages between reads."""
+    """A thread of its own answers pings and buffers up to a batch between reads."""
 
     def __init__(self, url: str, headers: Mapping[str, str] | None = None) -> None:
-        self._stack = ExitStack()
-        self._connection = self._stack.enter_context(
-            connect(
-                url,
-                additional_headers=headers,
-                compression=None,
-                close_timeout=0.2,
-                max_size=2**24,
-                max_queue=(2 * BATCH, BATCH),
-                ping_interval=max(1, 20 * feed.SECOND),
-                ping_timeout=max(2, 40 * feed.SECOND),
-                logger=_UNHEARD,
-            )
-        )
-        self._ping: tuple[datetime, threading.Event] | None = None
-        self._heard_at: datetime | None = None
         self.ended: str | None = None
-        """Why the connection is over, once all its messages have been read."""
+        """Why the connection is over, once all its messages have been received."""
+        self.heard_at: datetime | None = None
+        """All that the server sent before this time has been received."""
+        self._messages: list[str] = []
+        self._answered: datetime | None = None
+        self._ending: str | None = None
+        self._is_ready = threading.Event()
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="socket", daemon=True)
+        self._thread.start()
+        try:
+            self._call(self._open(url, headers))
+        except BaseException:
+            self.close()
+            raise
 
     def send(self, message: str) -> None:
-        self._connection.send(message)
-
-    def heard_at(self) -> datetime | None:
-        """When the server last showed that it was there, by answering a ping sent then."""
-        if self._ping and self._ping[1].is_set():
-            self._heard_at, self._ping = self._ping[0], None
-        if not self._ping:
-            with suppress(ConnectionClosed):
-                self._ping = feed.now(), self._connection.ping()
-        return self._heard_at
+        self._call(self._connection.send_str(message))
 
     def receive(self) -> list[str]:
-        messages: list[str] = []
-        deadline = time.monotonic() + feed.READ_SECONDS
-        try:
-            while len(messages) < BATCH and (left := deadline - time.monotonic()) > 0:
-                messages.append(self._connection.recv(left, decode=False).decode(errors="replace"))
-        except TimeoutError:
-            pass
-        except ConnectionClosed as closed:
-            self.ended = f"the connection dropped ({closed})"
+        self._is_ready.wait(feed.READ_SECONDS)
+        messages: list[str] = self._call(self._take())
         return messages
 
     def close(self) -> None:
-        self._stack.close()
+        self._call(self._close())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def _call(self, work: Coroutine[Any, Any, Any]) -> Any:
+        try:
+            return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+        except aiohttp.WSServerHandshakeError as refusal:
+            raise NotUpgraded(refusal.status) from None
+        except _FAULTS as fault:
+            raise web.Unreachable(f"no connection ({str(fault) or 'timed out'})") from None
+
+    async def _open(self, url: str, headers: Mapping[str, str] | None) -> None:
+        self._session = aiohttp.ClientSession(trust_env=True)
+        self._has_room = asyncio.Event()
+        async with asyncio.timeout(_OPEN_SECONDS):
+            self._connection = await self._session.ws_connect(
+                url, headers=headers, autoping=False, decode_text=False, max_msg_size=2**24
+            )
+        self._alive_at = time.monotonic()
+        self._tasks = [asyncio.create_task(job) for job in (self._listen(), self._ping())]
+
+    async def _listen(self) -> None:
+        with suppress(*_FAULTS):
+            async for kind, data, _ in self._connection:
+                if kind is WSMsgType.TEXT:
+                    self._messages.append(data.decode(errors="replace"))
+                    if len(self._messages) >= BATCH:
+                        self._has_room.clear()
+                        self._is_ready.set()
+                        await self._has_room.wait()
+                elif kind is WSMsgType.PING:
+                    await self._connection.pong(data)
+                elif kind is WSMsgType.PONG:
+                    self._alive_at = time.monotonic()
+                    with suppress(ValueError):
+                        self._answered = datetime.fromisoformat(data.decode())
+        self._end("the connection dropped")
+
+    async def _ping(self) -> None:
+        """Each ping carries its time, and its answer comes after all that was sent before it."""
+        with suppress(*_FAULTS):
+            while self._messages or time.monotonic() < self._alive_at + max(
+                2, _DEAD_SECONDS * feed.SECOND
+            ):
+                await self._connection.ping(feed.now().isoformat().encode())
+                await asyncio.sleep(max(0.1, _PING_SECONDS * feed.SECOND))
+            self._end("the server stopped answering")
+
+    def _end(self, cause: str) -> None:
+        self._ending = self._ending or cause
+        self._is_ready.set()
+
+    async def _take(self) -> list[str]:
+        messages, self._messages = self._messages, []
+        self.ended, self.heard_at = self._ending, self._answered
+        if messages:
+            self._alive_at = time.monotonic()
+        self._is_ready.clear()
+        self._has_room.set()
+        return messages
+
+    async def _close(self) -> None:
+        tasks = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._session.close()
