@@ -53,6 +53,14 @@ def test_two_events_that_share_a_name_stay_apart():
     assert set(found[:100]).isdisjoint(found[100:200])
 
 
+def test_a_large_input_is_fitted_on_a_sample_and_placed_whole(monkeypatch):
+    monkeypatch.setattr("tagtide.events.auto._MOST_TEXTS_FITTED", 200)
+    monkeypatch.setattr("tagtide.events.placing._BLOCK", 300)
+    posts = mixed(400, flood=300, quake=200, strike=60)
+    found = parts(posts)
+    assert b_cubed(posts["event"], found) > 0.97 and kept_out(posts["event"], found) > 0.97
+
+
 def test_the_order_of_posts_changes_nothing():
     posts = on_day(0, mixed(200, flood=60, quake=40, strike=9))
     forward, backward = events(posts), events(posts.reverse())

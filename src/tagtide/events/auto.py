@@ -1,10 +1,12 @@
 """The `auto` method: seed small groups, join them, and place every text by its words."""
 
+import math
+
 import numpy as np
 
 from tagtide.events.arrays import NONE, Ints, relabel
 from tagtide.events.merging import cohesion, leaders, one_step, ties_of
-from tagtide.events.placing import cores, place_texts
+from tagtide.events.placing import cores, place_all, place_texts
 from tagtide.events.profiles import largest_first, profiles_of
 from tagtide.events.seeds import seed_groups
 from tagtide.events.splitting import split_rivals
@@ -17,10 +19,19 @@ _PEER_TIE, _HUB_TIE = 0.05, 0.5
 _LEAST_OVERLAP = 0.02
 _LEAST_COHESION, _JOINT_COHESION = 0.15, 0.3
 _STAGES, _ROUNDS = 4, 3
+_MOST_TEXTS_FITTED = 150_000
 
 
 def group_texts(terms: Terms, detail: float = 1.0) -> Ints:
     """Each text's event, numbered from the largest, or -1. A higher `detail` joins less."""
+    step = math.ceil(len(terms.bounds) / (_MOST_TEXTS_FITTED * max(detail, 1) ** 2))
+    if step == 1:
+        return _fit(terms, detail)
+    sample = terms.every(step)
+    return place_all(terms, sample, _fit(sample, detail), step)
+
+
+def _fit(terms: Terms, detail: float) -> Ints:
     # Long texts touch on more side topics, which would tie everything together.
     detail *= terms.wordiness**2
     group = largest_first(seed_groups(terms))

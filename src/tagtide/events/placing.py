@@ -1,7 +1,12 @@
 """Putting each text in the group that explains it best, or in none."""
 
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
 import numba
 import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
 from tagtide.events.arrays import NONE, Floats, Ints
 from tagtide.events.profiles import largest_first, profiles_of
@@ -13,13 +18,45 @@ _WARINESS = 50
 _USUAL_LENGTH = 8
 _CORE_CLAIM = 0.8
 _CORE_RATE = 0.05
+_BLOCK = 50_000
+
+
+class _Model(NamedTuple):
+    """Term `t` speaks for `groups[bounds[t]:bounds[t + 1]]`.
+
+    `evidence[is the text's own group, entry]` is what it adds to the group's score and to its fit.
+    """
+
+    bounds: Ints
+    groups: NDArray[np.uint32]
+    evidence: NDArray[np.float32]
+    priors: Floats
 
 
 def place_texts(terms: Terms, group_of_text: Ints) -> Ints:
-    """One round of naive Bayes, with each text left out of its own group's counts.
+    """One round of naive Bayes, with each text left out of its own group's counts."""
+    model = _learn(terms, group_of_text)
+    return largest_first(_best_groups(terms.bounds, terms.held, group_of_text, model))
 
-    A text may join only a group that it fits: one whose common and own terms it holds. Chance
-    fits are likelier with a long text, a small group, and much chatter, so each asks for more.
+
+def place_all(terms: Terms, sample: Terms, group_in_sample: Ints, step: int) -> Ints:
+    """Place every text by what was learnt from `terms.every(step)`."""
+    home = np.full(len(terms.bounds) - 1, NONE)
+    home[::step] = group_in_sample
+    model = _learn(sample, group_in_sample)
+
+    def place(start: int) -> Ints:
+        end = start + _BLOCK
+        return _best_groups(terms.bounds[start : end + 1], terms.held, home[start:end], model)
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
+        return largest_first(np.concatenate(list(threads.map(place, range(0, len(home), _BLOCK)))))
+
+
+def _learn(terms: Terms, group_of_text: Ints) -> _Model:
+    """A text may join only a group that it fits: one whose common and own terms it holds.
+
+    A long text, a small group and much chatter each make a chance fit likelier, and ask for more.
     """
     profiles = profiles_of(terms, group_of_text)
     bounds, entries = profiles.by_term(len(terms.weights))
@@ -32,14 +69,13 @@ def place_texts(terms: Terms, group_of_text: Ints) -> Ints:
     chance = sizes / terms.population
     chatter = np.count_nonzero(group_of_text == NONE) / terms.population
     least_fit = _LEAST_FIT * (1 + _WARINESS * chatter / np.sqrt(sizes))
-    evidence = np.empty((len(entries), 2, 2))
+    evidence = np.empty((2, len(entries), 2), np.float32)
     for own in (0, 1):
         rate = (count - own) / (sizes - own + 1)
         claim = np.maximum(((count - own) / (holders - 1) - chance) / (1 - chance), 0)
-        evidence[:, own, 0] = weight * np.log1p(_SHARPNESS * rate * terms.population / holders)
-        evidence[:, own, 1] = weight * rate * claim / least_fit
-    index = (terms.bounds, terms.held, bounds, group)
-    return largest_first(_best_groups(index, evidence, np.log(profiles.sizes), group_of_text))
+        evidence[own, :, 0] = weight * np.log1p(_SHARPNESS * rate * terms.population / holders)
+        evidence[own, :, 1] = weight * rate * claim / least_fit
+    return _Model(bounds, group.astype(np.uint32), evidence, np.log(profiles.sizes))
 
 
 def cores(terms: Terms, group_of_text: Ints) -> Ints:
@@ -57,27 +93,27 @@ def cores(terms: Terms, group_of_text: Ints) -> Ints:
 
 
 @numba.njit(cache=True, nogil=True)
-def _best_groups(
-    index: tuple[Ints, Ints, Ints, Ints], evidence: Floats, priors: Floats, group_of_text: Ints
-) -> Ints:
-    """`evidence[entry, is the text's own group]` is a term's score, and its share of a fit."""
-    text_bounds, held, term_bounds, groups = index
-    chosen = np.full(len(group_of_text), NONE)
-    score, fit = np.zeros(len(priors)), np.zeros(len(priors))
-    seen = np.empty(len(priors), np.int64)
-    for text, home in enumerate(group_of_text):
-        distinct = 0
-        for term in held[text_bounds[text] : text_bounds[text + 1]]:
+def _best_groups(bounds: Ints, held: Ints, homes: Ints, model: _Model) -> Ints:
+    term_bounds, groups, evidence, priors = model
+    chosen = np.full(len(homes), NONE)
+    totals = np.zeros((len(priors), 2), np.float32)
+    seen = np.empty(len(priors) + 1, np.uint32)
+    for text in range(len(homes)):
+        distinct, home = 0, homes[text]
+        for place in range(bounds[text], bounds[text + 1]):
+            term = held[place]
             for entry in range(term_bounds[term], term_bounds[term + 1]):
                 group = groups[entry]
-                if score[group] == 0:
-                    seen[distinct] = group
-                    distinct += 1
-                score[group] += evidence[entry, int(group == home), 0]
-                fit[group] += evidence[entry, int(group == home), 1]
-        best, needed = 0.0, max((text_bounds[text + 1] - text_bounds[text]) / _USUAL_LENGTH, 1)
-        for group in seen[:distinct]:
-            if fit[group] >= needed and score[group] + priors[group] > best:
-                best, chosen[text] = score[group] + priors[group], group
-            score[group] = fit[group] = 0
+                # Written without a branch, which the processor could not predict.
+                seen[distinct] = group
+                distinct += totals[group, 0] == 0
+                own = int(group == home)
+                totals[group, 0] += evidence[own, entry, 0]
+                totals[group, 1] += evidence[own, entry, 1]
+        best, needed = 0.0, max((bounds[text + 1] - bounds[text]) / _USUAL_LENGTH, 1)
+        for place in range(distinct):
+            group = seen[place]
+            if totals[group, 1] >= needed and totals[group, 0] + priors[group] > best:
+                best, chosen[text] = totals[group, 0] + priors[group], group
+            totals[group, 0] = totals[group, 1] = 0
     return chosen

@@ -9,7 +9,7 @@ from tagtide.events.arrays import NONE, Floats, Ints, relabel
 from tagtide.events.terms import Terms
 
 FEWEST_TEXTS = 3
-_GROUPS_PER_TERM = 24
+_GROUPS_PER_TERM = 16
 
 
 class Profiles(NamedTuple):

@@ -22,7 +22,7 @@ RUBRICS = STOP_TAGS | {
     *("lol", "lmao", "lmfao", "omg", "smh", "haha", "hahaha", "jaja", "jajaja", "kkk", "kkkk"),
     *("follow", "followers", "thanks", "please", "hola", "gracias", "boa", "noite", "bom"),
 }
-_TEXTS_READ_FOR_CASE = 200_000
+_TEXTS_READ_FOR_CASE = 100_000
 _ENOUGH_TO_BE_A_COPY = 5
 _PART_LENGTHS = range(3, 16)
 _UNSEEN_SHARE = 1.2
@@ -72,6 +72,16 @@ class Terms(NamedTuple):
     def hold(self, is_wanted: Flags) -> Flags:
         """Whether each text has a wanted item of `held`."""
         return np.diff(np.append(0, np.cumsum(is_wanted))[self.bounds]) > 0
+
+    def every(self, step: int) -> "Terms":
+        """A sample of the texts, with the same terms."""
+        held = self.matrix()[::step]
+        return self._replace(
+            bounds=held.indptr.astype(np.int64),
+            held=held.indices.astype(np.int64),
+            tagged=self.tagged[::step],
+            holders=_uses(held),
+        )
 
     def matrix(self) -> Matrix:
         """`[text, term]` is 1 where the text holds the term."""
