@@ -21,10 +21,15 @@ from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
 _BATCH_POSTS, _BATCH_DAYS = 100_000, 31
-_LIGHT = "created_at, tags, lang, chance, sample_weight"
-_WHOLE = f"{_LIGHT}, author, source, id, text, url"
+_WHOLE = "created_at, tags, lang, chance, sample_weight, author, source, id, text, url"
 # Hashes stand in for a huge day's bulky columns, which are fetched for few of its posts.
-_HASHED = f"{_LIGHT}, if(author is null, null, hash(author)) as author, hash(source, id) as id"
+_HASHED = "created_at, tags, hash(source, id) as id"
+_OFTEN_BLANK: dict[str, tuple[str, pl.DataType]] = {
+    "lang": ("lang", pl.String()),
+    "chance": ("chance", pl.Float64()),
+    "sample_weight": ("sample_weight", pl.Float64()),
+    "author": ("if(author is null, null, hash(author))", pl.UInt64()),
+}
 
 
 class Day(NamedTuple):
@@ -141,7 +146,7 @@ class Batch:
     @cached_property
     def _posts(self) -> pl.DataFrame:
         if self._is_huge:
-            posts = self.scope.select(_HASHED, self._span)
+            posts = _read_huge_day(self.scope, self._span)
             corpus: Corpus = _HugeDay(self.scope, self._span, posts, self.settings)
         else:
             posts = self.scope.select(_WHOLE, self._span, "order by created_at, source, id")
@@ -155,6 +160,18 @@ class Batch:
             sampled = corpus.details(rows, "created_at", "text", "tags")
             was_paced[rows] = match_in_their_window(sampled, keywords)
         return posts.with_columns(was_paced=pl.Series(was_paced))
+
+
+def _read_huge_day(scope: Scope, span: Window) -> pl.DataFrame:
+    """Columns that hold nothing are not fetched: on a firehose day they would take 2 GB."""
+    counts = scope.select(", ".join(f"count({name}) as {name}" for name in _OFTEN_BLANK), span)
+    fetched = [f"{sql} as {name}" for name, (sql, _) in _OFTEN_BLANK.items() if counts[name][0]]
+    posts = scope.select(", ".join([_HASHED, *fetched]), span)
+    return posts.with_columns(
+        pl.lit(None, kind).alias(name)
+        for name, (_, kind) in _OFTEN_BLANK.items()
+        if name not in posts
+    )
 
 
 class _HugeDay(Corpus):
