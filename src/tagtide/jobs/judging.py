@@ -35,6 +35,9 @@ def judge_imported(
         window_start=pl.col("created_at").dt.truncate("1d"),
     )
     with workspace.store.write() as session:
+        # Another process may have judged the same posts meanwhile.
+        waiting = session.query("unjudged_imports", **span).select("source", post_id="id")
+        verdicts = verdicts.join(waiting, on=["source", "post_id"], how="semi")
         session.rows(
             "delete from verdicts where run = 'imported' and topic = $topic and "
             "topic_version <> $version and created_at >= $since and created_at < $until",

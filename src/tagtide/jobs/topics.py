@@ -1,107 +1,46 @@
-"""Adding and loading topics."""
+"""Adding, changing, removing and loading topics."""
 
 import json
-from dataclasses import asdict
-from datetime import UTC, datetime
+import re
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, Unpack
 
 import polars as pl
 
 from tagtide.errors import TagtideError
-from tagtide.store.steps import fingerprint
-from tagtide.topics import Definition, Topic
+from tagtide.store import topics as stored
+from tagtide.store.topics import Heading, Version
+from tagtide.topics import Classifier, Definition, Topic, trust
+from tagtide.topics.functions import Function
+from tagtide.topics.plugged import load_model, runs_code
 from tagtide.workspace import Workspace
+
+_NAME = r"[^\W_][\w-]{0,59}"
+
+
+class Start(TypedDict, total=False):
+    """What a topic is made from: one of the first six, and what goes with it."""
+
+    examples: pl.DataFrame | None
+    """`text`, and `on_topic` unless they all are."""
+    match: Sequence[str] | None
+    words: Sequence[str] | None
+    describe: str | None
+    model: Path | str | None
+    function: str | None
+    exclude: Sequence[str] | None
+    background: pl.DataFrame | None
+    """Unlabelled posts to learn from, beside the workspace's imported and live ones."""
+    positive: str | None
+    """The model's on-topic class."""
 
 
 def topic_names(workspace: Workspace, followed_only: bool = False) -> list[str]:
     """The workspace's topics, or only those that live collection follows."""
-    if not workspace.store.exists():
-        return []
-    topics = workspace.store.query("current_topics")
-    return topics.filter((pl.col("status") == "followed") | (not followed_only))["topic"].to_list()
-
-
-def add_topic(
-    workspace: Workspace,
-    name: str,
-    *,
-    examples: pl.DataFrame | None = None,
-    model: Path | None = None,
-    function: str | None = None,
-    followed: bool = True,
-    replace: bool = False,
-) -> Topic:
-    """Add a topic. `examples` has `text` and `on_topic`."""
-    from tagtide.topics.training import train
-
-    if name in topic_names(workspace) and not replace:
-        raise TagtideError(f"There is already a topic {name!r}.")
-    definition = Definition(
-        model=model and model.name, function=function, function_folder=str(Path.cwd())
-    )
-    weights, quality = (None, {}) if examples is None else train(examples)
-    workspace.create()
-    with workspace.store.write() as session:
-        [(version,)] = session.rows(
-            "select coalesce(max(version), 0) + 1 from topics where topic = $name", name=name
-        )
-        session.delete("examples", topic=name)
-        if weights and examples is not None:
-            topic = pl.lit(name).alias("topic")
-            session.insert("topic_words", weights.words.with_columns(topic, version=version))
-            session.insert(
-                "examples", examples.select(topic, "text", "on_topic").with_row_index("position")
-            )
-        row: dict[str, Any] = {
-            "topic": name,
-            "version": version,
-            "created_at": datetime.now(UTC),
-            "status": "followed" if followed else "paused",
-            "kind": definition.kind,
-            "definition": json.dumps(asdict(definition)),
-            "quality": json.dumps(quality),
-            "fingerprint": fingerprint(version, definition, weights and weights.words.rows()),
-            "intercept": weights and weights.intercept,
-            "model": model and model.read_bytes(),
-        }
-        session.insert("topics", pl.DataFrame([row]))
-    return load_topic(workspace, name)
-
-
-def load_topic(workspace: Workspace, name: str) -> Topic:
-    """The topic's latest version."""
-    found = []
-    if workspace.store.exists():
-        with workspace.store.read() as session:
-            found = [row for row in session.apply("current_topics") if row[0] == name]
-    if not found:
-        known = ", ".join(topic_names(workspace)) or "none; `tagtide topic add` makes one"
-        raise TagtideError(f"There is no topic {name!r}. Topics: {known}.")
-    _, version, _, _, _, definition, _, mark, intercept = found[0]
-    return _load(workspace.root, name, version, mark, definition, intercept)
-
-
-@lru_cache(maxsize=32)
-def _load(root: Path, name: str, version: int, mark: str, text: str, intercept: float) -> Topic:
-    from tagtide.topics.linear import Weights, WordClassifier
-    from tagtide.topics.plugged import load_function, load_model
-
-    definition = Definition(**json.loads(text))
-    scope = "where topic = $name and version = $version"
-    with Workspace(root).store.read() as session:
-        [(model,)] = session.rows(f"select model from topics {scope}", name=name, version=version)
-        words = session.frame(f"from topic_words {scope} order by word", name=name, version=version)
-        examples = session.frame(
-            "select text, on_topic from examples where topic = $name order by position", name=name
-        )
-    if model:
-        return Topic(name, version, mark, load_model(model))
-    if definition.function:
-        folder = Path(definition.function_folder or ".")
-        return Topic(name, version, mark, load_function(definition.function, folder))
-    return Topic(name, version, mark, WordClassifier(Weights(words, intercept)), examples)
+    headings = topic_headings(workspace).values()
+    return [one.topic for one in headings if one.status == "followed" or not followed_only]
 
 
 def sole_topic(workspace: Workspace) -> str:
@@ -112,3 +51,159 @@ def sole_topic(workspace: Workspace) -> str:
     if len(names) > 1:
         raise TagtideError(f"Choose a topic with --topic: {', '.join(names)}.")
     return names[0]
+
+
+def topic_headings(workspace: Workspace) -> dict[str, Heading]:
+    if not workspace.store.exists():
+        return {}
+    with workspace.store.read() as session:
+        return stored.headings(session)
+
+
+def topic_heading(workspace: Workspace, name: str) -> Heading:
+    headings = topic_headings(workspace)
+    if name not in headings:
+        known = ", ".join(headings) or "none; `tagtide topic add` makes one"
+        raise TagtideError(f"There is no topic {name!r}. Topics: {known}.")
+    return headings[name]
+
+
+def current_version(workspace: Workspace, name: str) -> Version:
+    heading = topic_heading(workspace, name)
+    with workspace.store.read() as session:
+        return stored.read_version(session, heading)
+
+
+def add_topic(
+    workspace: Workspace,
+    name: str,
+    *,
+    followed: bool = True,
+    replace: bool = False,
+    **start: Unpack[Start],
+) -> Topic:
+    """Add a topic. Live collection skips one that is not `followed`."""
+    from tagtide.jobs.topic_training import make_version
+
+    if not re.fullmatch(_NAME, name) or name.lower() == "all":
+        raise TagtideError(
+            f"{name[:80]!r} cannot name a topic. Use up to 60 letters, digits, - and _, and not "
+            "`all`, which stands for every post."
+        )
+    for taken in topic_names(workspace):
+        if taken.lower() == name.lower() and not (replace and taken == name):
+            raise TagtideError(
+                f"There is already a topic {taken!r}. Use `tagtide topic change`, or another name."
+            )
+    version, examples = make_version(workspace, name, start)
+    with workspace.create().store.write() as session:
+        stored.write_version(session, name, version, "followed" if followed else "paused")
+        stored.write_examples(session, name, examples)
+    return load_topic(workspace, name)
+
+
+def change_topic(workspace: Workspace, name: str, **changes: Unpack[Start]) -> Topic:
+    """Replace the parts that are given, and train again on the posts and labels there now are."""
+    from tagtide.jobs.topic_training import change_version
+
+    version, examples = change_version(workspace, name, current_version(workspace, name), changes)
+    with workspace.store.write() as session:
+        stored.write_version(session, name, version)
+        stored.write_examples(session, name, examples)
+    return load_topic(workspace, name)
+
+
+def follow_topic(workspace: Workspace, name: str, followed: bool = True) -> None:
+    """Start or stop collecting a topic live, from the next window."""
+    topic_heading(workspace, name)
+    with workspace.store.write() as session:
+        stored.set_status(session, name, "followed" if followed else "paused")
+
+
+def remove_topic(workspace: Workspace, name: str, with_labels: bool = False) -> None:
+    """Delete a topic's classifier and examples. Its posts and results stay."""
+    topic_heading(workspace, name)
+    with workspace.store.write() as session:
+        answers = stored.read_labels(session, name)["on_topic"].count()
+        if answers and not with_labels:
+            raise TagtideError(
+                f"{name} has {answers:,} labels, which would be lost. Add --yes to remove it "
+                f"anyway, or keep them with `tagtide topic pause {name}`."
+            )
+        stored.set_status(session, name, "removed")
+        session.rows("update topics set model = null where topic = $name", name=name)
+        for table in ("topic_words", "examples", "labels"):
+            session.delete(table, topic=name)
+
+
+def trust_topic(workspace: Workspace, name: str) -> None:
+    """Agree to run the model or function of a topic that someone else added."""
+    version = current_version(workspace, name)
+    if version.definition.function:
+        trust.grant(function_of(workspace, version.definition).trust_keys)
+    elif version.model:
+        trust.grant([version.model_digest])
+
+
+def load_topic(workspace: Workspace, name: str) -> Topic:
+    """The topic's latest version. An edit to a function's code makes a new one."""
+    heading = topic_heading(workspace, name)
+    definition, folder = stored.parse_definition(heading), None
+    if definition.function:
+        function = function_of(workspace, definition)
+        if not trust.is_trusted(function.trust_keys):
+            raise trust.Untrusted(name, f"{function.reference} from {function.folder}")
+        trust.grant(function.trust_keys)
+        if function.digest != json.loads(heading.quality)["code"]:
+            function.load()
+            with workspace.store.write() as session:
+                stored.write_version(session, name, Version(definition, {"code": function.digest}))
+            heading = topic_heading(workspace, name)
+        folder = function.folder
+    return _loaded(workspace.root, heading, folder)
+
+
+def function_of(workspace: Workspace, definition: Definition) -> Function:
+    folders = [workspace.root / (definition.function_folder or ""), workspace.root]
+    return Function.find(definition.function or "", folders)
+
+
+@lru_cache(maxsize=32)
+def _loaded(root: Path, heading: Heading, function_folder: Path | None) -> Topic:
+    workspace, name = Workspace(root), heading.topic
+    with workspace.store.read() as session:
+        version = stored.read_version(session, heading)
+        examples, labels = stored.read_examples(session, name), stored.read_labels(session, name)
+    definition, literals = version.definition, version.weights.literals if version.weights else ()
+    seeds = pl.Series("text", [*dict.fromkeys(definition.words or literals)], pl.String)
+    known = pl.concat(
+        posts.select("text", "on_topic").drop_nulls()
+        for posts in (
+            examples,
+            labels.filter(~pl.col("is_audit")),
+            seeds.to_frame().with_columns(on_topic=True),
+        )
+    )
+    return Topic(
+        name,
+        heading.version,
+        heading.fingerprint,
+        _classifier(workspace, name, version),
+        examples=known if known["on_topic"].any() else None,
+        keywords=definition.match or None,
+        languages=tuple(version.quality.get("languages", ())) or None,
+    )
+
+
+def _classifier(workspace: Workspace, name: str, version: Version) -> Classifier:
+    definition = version.definition
+    if definition.function:
+        return function_of(workspace, definition).load()
+    if version.weights:
+        from tagtide.topics.linear import WordClassifier
+
+        return WordClassifier(version.weights, definition)
+    model = version.model or b""
+    if not trust.is_trusted([version.model_digest]) and runs_code(model):
+        raise trust.Untrusted(name, f"the pickled code in {definition.model}")
+    return load_model(model, str(definition.model), definition.positive)

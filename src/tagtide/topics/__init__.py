@@ -1,5 +1,5 @@
 """Deciding which posts are about a topic."""
 
-from tagtide.topics.topic import THRESHOLD, Definition, Topic
+from tagtide.topics.topic import THRESHOLD, Classifier, Definition, Topic
 
-__all__ = ["THRESHOLD", "Definition", "Topic"]
+__all__ = ["THRESHOLD", "Classifier", "Definition", "Topic"]

@@ -1,92 +1,75 @@
 """The built-in classifier: logistic regression over the tokenizer's words."""
 
-from collections.abc import Iterable
-from typing import NamedTuple, Self
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 
-from tagtide.text import words
-from tagtide.topics.topic import Scores
+from tagtide.topics.features import PIECE, WordFeatures
+from tagtide.topics.names import Names
+from tagtide.topics.topic import Definition, Marks, Scores
+
+WORDS = pl.Schema(
+    {"word": pl.String()} | dict.fromkeys(("rarity", "lift", "weight", "from_labels"), pl.Float64())
+)
+_LITERAL_LOG_ODDS = 6.0
 
 
-def tokenise(texts: Iterable[str]) -> pl.Series:
-    """Each text's words. Lists of words pass through, so that training tokenises only once."""
-    series = texts if isinstance(texts, pl.Series) else pl.Series(list(texts), dtype=pl.String)
-    if series.dtype != pl.String:
-        return series
-    return series.to_frame("text").select(words(pl.col("text"))).to_series()
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """A classifier as plain numbers, which no upgrade makes unreadable and which run no code."""
 
-
-class WordFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Texts to rows of unit length, in which each word that is present counts by its rarity."""
-
-    def __init__(self, min_posts: int = 1) -> None:
-        self.min_posts = min_posts
-
-    def fit(self, texts: Iterable[str], y: object = None) -> Self:
-        lists = tokenise(texts)
-        counts = lists.list.unique().explode().rename("word").value_counts().sort("word")
-        counts = counts.filter(pl.col("count") >= self.min_posts)
-        rarity = 1 + np.log((1 + len(lists)) / (1 + counts["count"].to_numpy()))
-        return self.restore(counts["word"], rarity)
-
-    def restore(self, vocabulary: pl.Series, rarity: NDArray[np.float64]) -> Self:
-        self.vocabulary_ = pl.Enum(vocabulary)
-        self.rarity_ = rarity
-        return self
-
-    def transform(self, texts: Iterable[str]) -> sparse.csr_array:
-        lists = tokenise(texts)
-        known = lists.explode().cast(self.vocabulary_, strict=False).to_physical()
-        rows = np.repeat(np.arange(len(lists), dtype=np.int32), lists.list.len().to_numpy())
-        rows = rows[known.is_not_null().to_numpy()]
-        columns = known.drop_nulls().to_numpy().astype(np.int32)
-        shape = (len(lists), len(self.rarity_))
-        matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=shape)
-        matrix.data = self.rarity_[matrix.indices]
-        rows = np.repeat(np.arange(len(lists)), np.diff(matrix.indptr))
-        matrix.data /= np.sqrt(np.bincount(rows, matrix.data**2))[rows]
-        return matrix
-
-
-def new_regression() -> LogisticRegression:
-    return LogisticRegression(C=10, solver="liblinear", dual=True, random_state=0)
-
-
-class Weights(NamedTuple):
-    """A trained classifier as plain numbers, which no library upgrade can make unreadable."""
-
-    words: pl.DataFrame
-    """`word`, `rarity` and `weight`."""
     intercept: float
+    words: pl.DataFrame = field(default_factory=WORDS.to_frame)
+    lift_weight: float = 0.0
+    literals: tuple[str, ...] = ()
+    """Words that are taken on trust, because too few posts held them to learn their weight."""
+    intercept_from_labels: float = 0.0
 
-    @classmethod
-    def of(cls, features: WordFeatures, regression: LogisticRegression) -> "Weights":
-        table = {
-            "word": features.vocabulary_.categories,
-            "rarity": features.rarity_,
-            "weight": regression.coef_[0].round(6),
-        }
-        return cls(pl.DataFrame(table), round(float(regression.intercept_[0]), 6))
-
+    @cached_property
     def pipeline(self) -> Pipeline:
-        features = WordFeatures().restore(self.words["word"], self.words["rarity"].to_numpy())
-        regression = new_regression()
+        regression = LogisticRegression()
         regression.classes_ = np.array([False, True])
-        regression.coef_ = self.words["weight"].to_numpy()[np.newaxis]
+        regression.coef_ = np.append(self.words["weight"].to_numpy(), self.lift_weight)[np.newaxis]
         regression.intercept_ = np.array([self.intercept])
-        return Pipeline([("words", features), ("regression", regression)])
+        return Pipeline([("words", WordFeatures(self.words).fit()), ("regression", regression)])
+
+    @cached_property
+    def _literals(self) -> Names:
+        return Names(self.literals)
+
+    def log_odds(self, texts: pl.Series) -> Scores:
+        learned = (
+            self.intercept if self.words.is_empty() else self.pipeline.decision_function(texts)
+        )
+        return np.asarray(learned + _LITERAL_LOG_ODDS * self._literals.found_in(texts))
+
+    def telling_words(self) -> pl.DataFrame:
+        """`word` and `weight`, with its pieces' weights added, from most on topic to least."""
+        whole = self.words.filter(~pl.col("word").str.starts_with(PIECE))["word"]
+        weights = self.log_odds(whole) - self.intercept if len(whole) else np.empty(0)
+        table = pl.DataFrame({"word": whole, "weight": weights})
+        return table.sort("weight", "word", descending=[True, False])
 
 
 class WordClassifier:
-    def __init__(self, weights: Weights) -> None:
-        self.pipeline = weights.pipeline()
+    """The weights' opinion of the posts that a topic's exact names let through."""
+
+    def __init__(self, weights: Weights, definition: Definition) -> None:
+        self.weights = weights
+        self._names = Names(definition.match) if definition.match else None
+        self._exclusions = Names(definition.exclude)
 
     def __call__(self, texts: pl.Series) -> Scores:
-        return np.asarray(self.pipeline.predict_proba(texts)[:, 1])
+        scores, allowed = np.zeros(len(texts)), self.allows(texts)
+        if allowed.any():
+            scores[allowed] = expit(self.weights.log_odds(texts.filter(allowed)))
+        return scores
+
+    def allows(self, texts: pl.Series) -> Marks:
+        allowed = ~self._exclusions.found_in(texts)
+        return allowed & self._names.found_in(texts) if self._names else allowed

@@ -8,7 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 THRESHOLD = 0.5
+_BATCH = 50_000
 Scores = NDArray[np.float64]
+Marks = NDArray[np.bool_]
 Classifier = Callable[[pl.Series], Scores]
 
 
@@ -21,6 +23,8 @@ class Definition:
     words: tuple[str, ...] = ()
     describe: str | None = None
     model: str | None = None
+    positive: str | None = None
+    """Which of the model's classes is on topic."""
     function: str | None = None
     function_folder: str | None = None
     """Where the function's module lies, relative to the workspace if it is inside it."""
@@ -29,6 +33,10 @@ class Definition:
     def kind(self) -> str:
         kinds = ("model", "function", "match", "describe", "words")
         return next((kind for kind in kinds if getattr(self, kind)), "examples")
+
+    @property
+    def is_plugged_in(self) -> bool:
+        return self.kind in ("model", "function")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +52,13 @@ class Topic:
     """`text` and `on_topic`, for choosing the first window's keywords."""
     keywords: tuple[str, ...] | None = None
     """For a topic of exact names, the terms to track. They must not be widened."""
+    languages: tuple[str, ...] | None = None
+    """Those in which it has on-topic examples; None where that does not apply."""
 
     def classify(self, texts: pl.Series) -> Scores:
         """The probability that each text is on topic."""
         if texts.is_empty():
             return np.empty(0)
-        return self.classifier(texts.cast(pl.String).fill_null(""))
+        texts = texts.cast(pl.String).fill_null("")
+        starts = range(0, len(texts), _BATCH)
+        return np.concatenate([self.classifier(texts.slice(start, _BATCH)) for start in starts])

@@ -1,30 +1,112 @@
-"""Training the built-in classifier."""
+"""Training the built-in classifier from examples, or from a few words."""
 
-from typing import Any
+import warnings
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from sklearn.metrics import precision_score, recall_score
-from sklearn.model_selection import cross_val_predict
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 
-from tagtide.errors import TagtideError
-from tagtide.topics.linear import Weights, WordFeatures, new_regression, tokenise
+from tagtide.topics.corpus import LEAST_BACKGROUND, Corpus
+from tagtide.topics.features import weigh
+from tagtide.topics.linear import Weights
+from tagtide.topics.names import Names
+from tagtide.topics.spreading import spread
+from tagtide.topics.topic import Marks, Scores
+from tagtide.topics.transfer import Lesson, transfer
+
+LEAST_SEED_POSTS = 20
+_LEAST_POSTS_OF_A_SEED = 5
+_UNLEARNED_LOG_ODDS = -3.0
+# If the background adds less than this to the examples, they come from another kind of stream.
+_LEAST_GROWTH = 1.2
 
 
-def train(examples: pl.DataFrame) -> tuple[Weights, dict[str, Any]]:
-    labels = examples["on_topic"].to_numpy()
-    if labels.all() or not labels.any():
-        raise TagtideError("The examples are all of one class. Give some of each.")
-    lists = tokenise(examples["text"])
-    features = WordFeatures().fit(lists)
-    matrix = features.transform(lists)
-    quality: dict[str, Any] = {"on_topic": int(labels.sum()), "off_topic": int((~labels).sum())}
-    groups = lists.list.join(" ").rank("dense").to_numpy()
-    if min(len(np.unique(groups[labels == side])) for side in (True, False)) >= 10:
-        folds = [
-            (np.flatnonzero(groups % 3 != k), np.flatnonzero(groups % 3 == k)) for k in range(3)
-        ]
-        guessed = cross_val_predict(new_regression(), matrix, labels, cv=folds)
-        quality["precision"] = float(precision_score(labels, guessed, zero_division=0))
-        quality["recall"] = float(recall_score(labels, guessed))
-    return Weights.of(features, new_regression().fit(matrix, labels)), quality
+class Trained(NamedTuple):
+    weights: Weights
+    on_topic: pl.DataFrame | None = None
+    """The posts that it took to be on topic, given or guessed; None if it learned from none."""
+
+
+def unlearned(literals: Sequence[str]) -> Trained:
+    """Accepts the posts that hold one of `literals`."""
+    return Trained(Weights(_UNLEARNED_LOG_ODDS, literals=tuple(literals)))
+
+
+def from_words(seeds: Sequence[str], background: pl.DataFrame) -> Trained:
+    """Learn from the posts that hold a seed, or just match the seeds while there are too few."""
+    spellings = _with_plurals(seeds)
+    if background.height < LEAST_BACKGROUND:
+        return unlearned(spellings)
+    corpus = Corpus(background)
+    marked = Names(spellings).found_in(corpus.posts["text"])
+    if min(marked.sum(), (~marked).sum()) < LEAST_SEED_POSTS:
+        return unlearned(spellings)
+    is_seed = corpus.vocabulary.is_in(" ".join(spellings).replace("#", "").split()).to_numpy()
+    company = corpus.presence[:, corpus.content[~is_seed[corpus.content]]]
+    guessed = spread(company, marked, corpus.off)
+    holders = corpus.posts["text"].filter(marked)
+    rare = [
+        seed
+        for seed in seeds
+        if Names(_with_plurals([seed])).found_in(holders).sum() < _LEAST_POSTS_OF_A_SEED
+    ]
+    weights = _fit(corpus, _plain_lesson(corpus.presence, guessed), _with_plurals(rare))
+    return Trained(weights, corpus.posts.filter(guessed))
+
+
+def from_examples(corpus: Corpus, rows: Marks | None = None) -> Trained:
+    """Learn from the corpus's examples and background, or only from some of its `rows`."""
+    rows = np.ones_like(corpus.on) if rows is None else rows
+    presence, on, off = corpus.presence[rows], corpus.on[rows], corpus.off[rows]
+    background = ~(on | off)
+    guessed = spread(presence[:, corpus.content], on, off) if background.any() else on
+    if background.sum() > guessed.sum() - on.sum() and guessed.sum() < _LEAST_GROWTH * on.sum():
+        guessed, lesson = on, transfer(presence, corpus.content, on, off)
+    else:
+        guessed = on if guessed.all() else guessed
+        lesson = _plain_lesson(presence, guessed)
+    return Trained(_fit(corpus, lesson), corpus.posts.filter(rows).filter(guessed))
+
+
+def from_guesses(corpus: Corpus, guessed: Marks, importance: Scores) -> Trained:
+    """Learn from another model's verdicts. Posts of no importance are left out."""
+    read = importance > 0
+    lesson = _plain_lesson(corpus.presence[read], guessed[read], importance[read])
+    return Trained(_fit(corpus, lesson), corpus.posts.filter(guessed & read))
+
+
+def _with_plurals(seeds: Sequence[str]) -> tuple[str, ...]:
+    plurals = [seed + "s" for seed in seeds if seed.replace(" ", "").isalpha() and seed.isascii()]
+    return (*seeds, *plurals)
+
+
+def _plain_lesson(
+    presence: sparse.csr_array, labels: Marks, importance: Scores | float = 1.0
+) -> Lesson:
+    # How many of each class there are is partly an accident of collecting them.
+    evened = np.where(labels, np.sqrt((~labels).sum() / labels.sum()), 1.0)
+    return Lesson(presence, labels, evened * importance, np.zeros(presence.shape[1]), freedom=10)
+
+
+def _fit(corpus: Corpus, lesson: Lesson, literals: tuple[str, ...] = ()) -> Weights:
+    # Rounding keeps a sum's last bits, which vary by processor, out of the fingerprint.
+    rarity, lift = corpus.rarity.round(5), lesson.lift.round(5)
+    regression = LogisticRegression(
+        C=lesson.freedom, solver="liblinear", dual=True, tol=0.1, max_iter=50, random_state=0
+    )
+    with warnings.catch_warnings():
+        # The passes after these change hardly any verdict.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        regression.fit(weigh(lesson.presence, rarity, lift), lesson.labels, lesson.importance)
+    learned = regression.coef_[0].round(5)
+    words = {"word": corpus.vocabulary, "rarity": rarity, "lift": lift, "weight": learned[:-1]}
+    return Weights(
+        intercept=round(float(regression.intercept_[0]), 5),
+        words=pl.DataFrame(words).with_columns(from_labels=0.0),
+        lift_weight=float(learned[-1]),
+        literals=literals,
+    )

@@ -1,0 +1,96 @@
+"""Texts as rows of numbers."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from tagtide.text.words import in_parallel, words
+
+PIECE = "~"
+"""Marks a word's first or last five letters, which tie `flooding` and `#yycflood` to `flood`."""
+_PIECE_LENGTH = 5
+
+
+class Terms(NamedTuple):
+    """Every word and piece of `count` texts, each beside its text's row."""
+
+    rows: NDArray[np.int32]
+    terms: pl.Series
+    count: int
+
+    @classmethod
+    def of(cls, texts: pl.Series) -> Self:
+        lists = in_parallel(texts.to_frame("text"), words(pl.col("text")))
+        found = lists.explode()
+        rows = np.repeat(np.arange(len(lists), dtype=np.int32), lists.list.len().to_numpy())
+        is_long = found.str.len_chars() >= _PIECE_LENGTH
+        long, long_rows = found.filter(is_long), rows[is_long.to_numpy()]
+        pieces = PIECE + long.str.head(_PIECE_LENGTH).append(long.str.tail(_PIECE_LENGTH))
+        terms = found.append(pieces).rename("word")
+        return cls(np.concatenate([rows, long_rows, long_rows]), terms, len(lists))
+
+    def vocabulary(self) -> pl.Series:
+        return self.terms.unique().sort()
+
+    def presence(self, vocabulary: pl.Enum, size: int) -> sparse.csr_array:
+        """1 where a text holds a term of the vocabulary, which has `size` terms."""
+        known = self.terms.cast(vocabulary, strict=False).to_physical()
+        rows = self.rows[known.is_not_null().to_numpy()]
+        columns = known.drop_nulls().to_numpy().astype(np.int32)
+        matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (self.count, size))
+        matrix.data[:] = 1
+        return matrix
+
+
+def rows_of(matrix: sparse.csr_array) -> NDArray[np.int64]:
+    """The row of each stored value."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def rarity_in(presence: sparse.csr_array) -> NDArray[np.float64]:
+    return np.asarray(1 + np.log((1 + presence.shape[0]) / (1 + presence.sum(axis=0))))
+
+
+def weigh(
+    presence: sparse.csr_array, rarity: NDArray[np.float64], lift: NDArray[np.float64]
+) -> sparse.csr_array:
+    """Rows of unit length in which a term counts by its rarity, then each row's highest lift.
+
+    That last column lets one telling word speak for a post, however long the rest of it is.
+    """
+    count, size = presence.shape
+    rows, values = rows_of(presence), rarity[presence.indices]
+    values /= np.sqrt(np.bincount(rows, values**2))[rows]
+    highest = np.zeros(count)
+    np.maximum.at(highest, rows, lift[presence.indices])
+    ends = presence.indptr[1:]
+    return sparse.csr_array(
+        (
+            np.insert(values, ends, highest),
+            np.insert(presence.indices, ends, size),
+            presence.indptr + np.arange(count + 1, dtype=np.int32),
+        ),
+        shape=(count, size + 1),
+    )
+
+
+class WordFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """The first step of the pipeline. `words` has the columns `word`, `rarity` and `lift`."""
+
+    def __init__(self, words: pl.DataFrame) -> None:
+        self.words = words
+
+    def fit(self, texts: object = None, y: object = None) -> Self:
+        self.vocabulary_ = pl.Enum(self.words["word"])
+        self.rarity_, self.lift_ = (self.words[name].to_numpy() for name in ("rarity", "lift"))
+        return self
+
+    def transform(self, texts: Iterable[str]) -> sparse.csr_array:
+        series = texts if isinstance(texts, pl.Series) else pl.Series(list(texts), dtype=pl.String)
+        presence = Terms.of(series).presence(self.vocabulary_, self.words.height)
+        return weigh(presence, self.rarity_, self.lift_)

@@ -1,0 +1,149 @@
+import numpy as np
+import polars as pl
+import pytest
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from tagtide.jobs.topic_details import describe_topic
+from tagtide.jobs.topics import add_topic, change_topic, load_topic
+from tagtide.topics import describing
+from tagtide.topics.corpus import Corpus
+from tagtide.topics.features import rarity_in, weigh
+from tagtide.topics.languages import language_note
+from tagtide.topics.quality import folds_of
+from tagtide.topics.spreading import company
+from tests.data import real
+from tests.topics.support import SMALL_TALK, SUBJECTS, accepts, f1, imported, stream
+
+UNSEEN = stream(300, seed=9)
+
+
+def test_features_are_tf_idf_and_the_highest_lift():
+    random = np.random.default_rng(0)
+    dense, lift = random.random((30, 8)) < 0.2, random.random(8)
+    presence = sparse.csr_array(dense.astype(float))
+    features = weigh(presence, rarity_in(presence), lift).toarray()
+    assert np.allclose(features[:, :-1], TfidfTransformer().fit_transform(presence).toarray())
+    assert np.allclose(features[:, -1], (dense * lift).max(axis=1))
+
+
+def test_a_posts_company_leaves_the_post_itself_out():
+    own_words_only = sparse.csr_array(np.eye(10))
+    assert not company(own_words_only, np.arange(10) < 3).any()
+
+
+def test_repeats_of_a_text_share_a_fold():
+    posts = stream(60).select("text", lang=pl.lit(None, pl.String), on_topic="on_topic")
+    repeats = posts.with_columns(
+        ~pl.col("on_topic"), text="RT @a: " + pl.col("text") + " https://t.co/x"
+    )
+    corpus = Corpus(pl.concat([posts, repeats]))
+    folds = corpus.posts.with_columns(fold=folds_of(corpus.posts, 5))
+    assert folds.height == 120
+    assert folds.select("gist", "fold").n_unique() == 60
+    assert folds["fold"].n_unique() == 5
+
+
+def test_repeats_do_not_flatter_the_cross_validation(workspace):
+    noise = stream(100).with_columns(on_topic=pl.int_range(100) % 2 == 0)
+    add_topic(workspace, "noise", examples=pl.concat([noise] * 6))
+    assert describe_topic(workspace, "noise")["precision"] < 0.7
+
+
+def test_examples_in_a_script_without_spaces(workspace):
+    texts = ["東京で地震が発生", "大きな地震の被害", "今日の昼食はカレー", "新作ゲームを買った"]
+    examples = pl.DataFrame({"text": texts, "on_topic": [True, True, False, False]})
+    topic = add_topic(workspace, "quake", examples=examples)
+    assert accepts(topic, "北海道地震速報", "カレーを買った") == [True, False]
+
+
+def test_on_topic_examples_alone_learn_against_the_workspaces_posts(workspace, tagtide, tmp_path):
+    imported(tagtide, tmp_path, stream())
+    examples = stream(150, seed=1).filter("on_topic").select("text")
+    assert f1(add_topic(workspace, "floods", examples=examples), UNSEEN) > 0.9
+
+
+def test_a_background_teaches_that_a_past_events_name_is_not_the_topic(workspace):
+    examples = stream(1500, seed=1).with_columns(
+        text=pl.when("on_topic").then(pl.col("text") + " boston").otherwise("text")
+    )
+    background = stream(1500).filter(~pl.col("on_topic"))
+    in_boston = (
+        pl.when(pl.int_range(pl.len()) % 40 == 0).then(pl.lit(" boston")).otherwise(pl.lit(""))
+    )
+    background = background.with_columns(pl.col("text") + in_boston)
+    texts = ("great morning in boston", "river levee flood in boston")
+    assert accepts(add_topic(workspace, "plain", examples=examples), *texts) == [True, True]
+    fitted = add_topic(workspace, "fitted", examples=examples, background=background)
+    assert accepts(fitted, *texts) == [False, True]
+
+
+def test_words_match_at_first_and_learn_once_there_are_posts(workspace, tagtide, tmp_path):
+    first = add_topic(workspace, "floods", words=["flood", "levee", "hochwasser"])
+    assert accepts(first, "Floods again", "river rain rescue") == [True, False]
+    assert first.keywords is None
+    imported(tagtide, tmp_path, stream())
+    learned = change_topic(workspace, "floods")
+    assert f1(first, UNSEEN) < 0.8 < 0.9 < f1(learned, UNSEEN)
+    assert accepts(learned, "Hochwasser in Passau") == [True]
+    assert (learned.version, change_topic(workspace, "floods").version) == (2, 2)
+
+
+def test_a_replays_posts_train_nothing(workspace):
+    from tagtide.posts import as_posts
+    from tagtide.store.posts import add_posts
+
+    posts = as_posts(stream().with_columns(source=pl.lit("recording")))
+    samples = posts.select("source", "created_at", post_id="id", window_start="created_at")
+    with workspace.store.write() as session:
+        add_posts(session, posts)
+        session.insert("samples", samples.with_columns(run=pl.lit("trial"), weight=1.0))
+    assert accepts(add_topic(workspace, "floods", words=["flood"]), "river levee rain") == [False]
+    with workspace.store.write() as session:
+        session.rows("update samples set run = 'live'")
+    assert accepts(change_topic(workspace, "floods"), "river levee rain") == [True]
+
+
+class BagOfWords:
+    """Stands in for the sentence encoder: texts are close when they share words."""
+
+    words = (*" ".join(SUBJECTS.values()).split(), *SMALL_TALK)
+
+    def encode(self, texts, advance=None):
+        vectors = np.array([[word in text.split() for word in self.words] for text in texts])
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def words_near(self, sentence, count):
+        return list(self.words)
+
+
+def test_a_sentence_teaches_the_word_classifier(workspace, monkeypatch):
+    monkeypatch.setattr(describing, "load_encoder", BagOfWords)
+    first = add_topic(
+        workspace, "floods", describe="a flood after rain, a storm surge or a river over its levee"
+    )
+    assert accepts(first, "more rain", "sandbag rescue dam") == [True, False]
+    assert f1(change_topic(workspace, "floods", background=stream()), UNSEEN) > 0.9
+    monkeypatch.undo()
+    assert accepts(load_topic(workspace, "floods"), "sandbag rescue dam") == [True]
+
+
+def test_a_language_with_no_examples_is_named(workspace):
+    english = stream(100).with_columns(text="this is the " + pl.col("text"))
+    topic = add_topic(workspace, "floods", examples=english)
+    met = [
+        "el río se desbordó por la lluvia",
+        "川が氾濫しました",
+        "the river is over the bridge",
+        "x",
+    ]
+    note = language_note(topic, pl.DataFrame({"text": met, "lang": [None, None, None, "pt-BR"]}))
+    assert "no examples in es (25% of posts), ja (25% of posts), pt (25% of posts)," in note
+    assert language_note(topic, english) is None
+
+
+@pytest.mark.parametrize("words", ["game team win season football", "nba nfl soccer goal coach"])
+def test_five_words_find_sport_in_real_posts(workspace, words):
+    posts = pl.read_parquet(real("labelled_tweettopic_19.parquet"))
+    topic = add_topic(workspace, "sport", words=words.split(), background=posts.select("text"))
+    assert f1(topic, posts.with_columns(on_topic=pl.col("label") == "sports")) >= 0.75
