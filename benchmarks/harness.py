@@ -3,12 +3,15 @@
 import os
 import platform
 import subprocess
+import sys
 import tempfile
 import textwrap
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import psutil
 
@@ -33,7 +36,9 @@ def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
     return min(times)
 
 
-def cost_of(*command: str | Path, env: Mapping[str, str] | None = None) -> Cost:
+def cost_of(
+    *command: str | Path, env: Mapping[str, str] | None = None, codes: Sequence[int] = (0,)
+) -> Cost:
     """Run a command. Memory is the peak of its resident size summed with its children's."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         start, peak = time.perf_counter(), 0
@@ -49,7 +54,7 @@ def cost_of(*command: str | Path, env: Mapping[str, str] | None = None) -> Cost:
         seconds = time.perf_counter() - start
         out.seek(0)
         err.seek(0)
-        if code:
+        if code not in codes:
             raise subprocess.SubprocessError(f"{command} failed:\n{err.read()}")
         return Cost(seconds, peak / 1e6, out.read())
 
@@ -93,3 +98,26 @@ class Page:
     def save(self) -> None:
         PAGES.mkdir(parents=True, exist_ok=True)
         self.path.write_text("\n\n".join(self.blocks) + "\n")
+
+
+TAGTIDE = (sys.executable, "-m", "tagtide")
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A temporary folder, which also stands in for the user's own settings."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CONFIG_HOME"] = folder
+        yield Path(folder)
+
+
+@contextmanager
+def running_prefect(folder: Path) -> Iterator[None]:
+    """Commands started in the block find a server running, as they do beside `serve`."""
+    from tagtide.flows.server import prefect_session
+    from tagtide.workspace import Workspace
+
+    with prefect_session(Workspace(folder / "server").create()) as server:
+        address = {"PREFECT_API_URL": server.url, "PREFECT_API_AUTH_STRING": server.auth or ""}
+        with patch.dict(os.environ, address):
+            yield

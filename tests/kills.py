@@ -31,7 +31,7 @@ WRONG_ANSWERS = """select
     (select count(*) from event_posts where post_id not in (select id from posts)),
     (select count(*) from keywords anti join selections using (run, topic, window_start)),
     (select count(*) from windows as w where tracked <>
-        (select count(*) from matches as m where (m.run, m.window_start) = (w.run, w.window_start))),
+        (select count(*) from matches as m where m.window_start = w.window_start)),
     (select count(*) from days as d where events <>
         (select count(*) from events as e where (e.run, e.topic, e.day) = (d.run, d.topic, d.day)))
 """

@@ -1,9 +1,12 @@
 """A small recording, a topic with no training, and ways to look at a workspace."""
 
+import json
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from functools import cache
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from tagtide.demo import demo_stream
 from tagtide.jobs.sql import sql
@@ -50,3 +53,21 @@ def held_by_another_program(workspace, read_only=False):
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         assert holder.stdout.readline() == b"\n"
         yield holder
+
+
+@contextmanager
+def webhook():
+    """Yields an alert URL on loopback, and the list of the messages that it gets."""
+    received = []
+
+    class Hook(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            received.append(json.loads(body)["message"])
+            self.send_response(200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Hook) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"json://127.0.0.1:{server.server_port}/", received
+        server.shutdown()

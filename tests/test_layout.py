@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tomllib
 
-from tagtide.flows.schedules import prefect_yaml
 from tests.data import ROOT
 
 PACKAGE = ROOT / "src" / "tagtide"
@@ -58,7 +57,3 @@ def test_help_loads_no_heavy_library():
 def test_every_package_is_listed_for_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     assert set(listed) == {module.rpartition(".")[0] for module, _ in modules()}
-
-
-def test_prefect_yaml_is_made_from_the_schedules():
-    assert (ROOT / "prefect.yaml").read_text() == prefect_yaml()

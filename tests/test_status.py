@@ -1,9 +1,6 @@
 """`status` and alerts."""
 
-import json
-import threading
 from datetime import timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import polars as pl
 import pytest
@@ -21,6 +18,7 @@ from tagtide.tasks.sample import judge_sample, sample
 from tagtide.tasks.score import score
 from tagtide.tasks.select import select
 from tagtide.tasks.track import track
+from tests import support
 from tests.fakes.timeline import now, spread
 from tests.live.support import hours_ago
 from tests.support import add_trouble, held_by_another_program
@@ -47,21 +45,9 @@ def health(workspace, monkeypatch):
 
 @pytest.fixture
 def webhook(workspace):
-    received = []
-
-    class Hook(BaseHTTPRequestHandler):
-        def do_POST(self):
-            received.append(
-                json.loads(self.rfile.read(int(self.headers["Content-Length"])))["message"]
-            )
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Hook) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        workspace.change_settings({"alerts.urls": [f"json://127.0.0.1:{server.server_port}/"]})
+    with support.webhook() as (url, received):
+        workspace.change_settings({"alerts.urls": [url]})
         yield received
-        server.shutdown()
 
 
 def play(workspace, *hours):
