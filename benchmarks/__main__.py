@@ -7,7 +7,11 @@ from pathlib import Path
 failed = []
 for path in sorted(Path(__file__).parent.glob("[a-z]*.py")):
     is_wanted = any(word in path.stem for word in sys.argv[1:] or [""])
-    if is_wanted and "\ndef main(" in path.read_text(encoding="utf-8"):
-        if subprocess.call([sys.executable, "-m", f"benchmarks.{path.stem}"]):
-            failed.append(path.stem)
+    is_benchmark = "\ndef main(" in path.read_text(encoding="utf-8")
+    if (
+        is_wanted
+        and is_benchmark
+        and subprocess.call([sys.executable, "-m", f"benchmarks.{path.stem}"])
+    ):
+        failed.append(path.stem)
 sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

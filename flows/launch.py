@@ -25,6 +25,7 @@ from tagtide.settings import Sampling, Settings, Tracking, overridden
 from tagtide.settings.events import EventMethod
 from tagtide.sources.recording import Recording
 from tagtide.store import LIVE
+from tagtide.topics.languages import language_note
 from tagtide.workspace import Workspace
 
 
@@ -43,6 +44,8 @@ def replay(
     classifier = load_topic(workspace, topic)
     if not isinstance(recording, Recording):
         recording = open_recording(workspace, recording, columns)
+    if note := language_note(classifier, recording.posts):
+        say(note)
     run = start_replay(workspace, recording, settings, topic, name)
     with prefect_session(workspace):
         from tagtide.flows import replay as flows

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from tagtide.jobs.export import export as export_posts
     from tagtide.jobs.importing import import_files
     from tagtide.jobs.keywords import keyword_set, steer_keywords
+    from tagtide.jobs.labelling import audit_results
     from tagtide.jobs.recall import topic_recall
+    from tagtide.jobs.rejudging import rejudge
     from tagtide.jobs.report import write_report
     from tagtide.jobs.sql import sql as query
     from tagtide.jobs.status import status
-    from tagtide.jobs.topic_details import list_topics, try_topic
-    from tagtide.jobs.topics import add_topic
+    from tagtide.jobs.topic_details import describe_topic, list_topics, try_topic
+    from tagtide.jobs.topics import add_topic, change_topic, remove_topic
     from tagtide.readers import ColumnNames, read_posts
     from tagtide.workspace import Workspace
 
@@ -32,6 +34,11 @@ _HOMES = {
     "ColumnNames": "readers",
     "import_files": "jobs.importing",
     "add_topic": "jobs.topics",
+    "change_topic": "jobs.topics",
+    "remove_topic": "jobs.topics",
+    "rejudge": "jobs.rejudging",
+    "audit_results": "jobs.labelling",
+    "describe_topic": "jobs.topic_details",
     "list_topics": "jobs.topic_details",
     "try_topic": "jobs.topic_details",
     "replay": "flows.launch",
@@ -53,10 +60,11 @@ _HOMES = {
 # These jobs' own names belong to subpackages.
 _OWN_NAMES = {"find_events": "events", "export_posts": "export", "query": "sql"}
 __all__ = [
-    "ColumnNames", "Comparison", "TagtideError", "Workspace", "add_topic", "backfill",
-    "export_posts", "find_events", "forget", "import_files", "keyword_set", "list_topics", "query",
-    "read_posts", "replay", "run_daily", "run_hourly", "status", "steer_keywords", "sweep_events",
-    "topic_recall", "try_topic", "write_report",
+    "ColumnNames", "Comparison", "TagtideError", "Workspace", "add_topic", "audit_results",
+    "backfill", "change_topic", "describe_topic", "export_posts", "find_events", "forget",
+    "import_files", "keyword_set", "list_topics", "query", "read_posts", "rejudge",
+    "remove_topic", "replay", "run_daily", "run_hourly", "status", "steer_keywords",
+    "sweep_events", "topic_recall", "try_topic", "write_report",
 ]  # fmt: skip
 
 

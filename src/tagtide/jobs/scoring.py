@@ -1,7 +1,7 @@
 """A finished window's counts, yields and recall."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import polars as pl
@@ -17,6 +17,7 @@ from tagtide.store import LIVE, Session
 from tagtide.store.steps import Rows, Step, fingerprint
 from tagtide.text.matching import in_languages
 from tagtide.topics import Topic
+from tagtide.topics.languages import language_note
 from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
@@ -52,6 +53,12 @@ class Scoring:
         recall = estimate_recall(
             seen, outages=self._outages, languages=self._languages, **self._how_sampled()
         )
+        # A replay says this once, for the whole recording.
+        unknown = self._run.name == LIVE and language_note(
+            self._topic, seen.sample.filter(in_languages(self._languages))
+        )
+        if unknown:
+            recall = replace(recall, note=f"{recall.note or ''} {unknown}".strip())
         on_topic = int(seen.tracked["on_topic"].sum())
         row = {
             "window_end": self._window.end,

@@ -124,6 +124,8 @@ def _recall(found: Status, topic: str, rows: list[dict[str, Any]], settings: Set
         f"{caught:,} on topic in the last {len(rows)} windows; "
         f"recall, relative to the classifier: {recall}"
     )
+    if rows[-1]["note"]:
+        found.facts[f"topic {topic}, last window"] = rows[-1]["note"]
     if recall.recall_high is not None and recall.recall_high < settings.alerts.min_recall:
         advice = {
             "Raise max_keywords or the budget, or pin words": recall.lost_to_keywords,

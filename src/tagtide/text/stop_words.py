@@ -26,7 +26,7 @@ _ENGLISH_HEAD_START = 1.5
 
 
 @cache
-def _lists() -> dict[str, list[str]]:
+def stop_lists() -> dict[str, list[str]]:
     others = sorted(set(stop_words.LANGUAGE_MAPPING) - {"en"})
     return {"en": _ENGLISH.split()} | {code: stop_words.get_stop_words(code) for code in others}
 
@@ -34,7 +34,7 @@ def _lists() -> dict[str, list[str]]:
 @cache
 def _memberships() -> pl.DataFrame:
     return (
-        pl.DataFrame({"language": range(len(_lists())), "word": list(_lists().values())})
+        pl.DataFrame({"language": range(len(stop_lists())), "word": list(stop_lists().values())})
         .explode("word")
         .unique()
     )
@@ -48,19 +48,19 @@ def is_stop_word(
     "die" and "war" are German stop words, yet stay keywords of an English stream. A post with no
     `lang` is taken to be in the language whose list it hits most often.
     """
-    always = vocabulary.is_in(_lists()["en"] + _NOISE) | vocabulary.str.contains(
+    always = vocabulary.is_in(stop_lists()["en"] + _NOISE) | vocabulary.str.contains(
         r"^(?:[^\p{Han}]|_+)$"
     )
     listed = vocabulary.to_frame("word").with_row_index("column").join(_memberships(), on="word")
     columns, row = np.unique(listed["column"].to_numpy(), return_inverse=True)
-    member = np.zeros((len(columns), len(_lists())), np.float32)
+    member = np.zeros((len(columns), len(stop_lists())), np.float32)
     member[row, listed["language"].to_numpy()] = 1
     uses = matrix[:, columns]
     language = _languages(uses, member, langs)
     known = np.flatnonzero(language >= 0)
     spoken = sparse.csr_array(
         (np.ones(len(known), np.float32), (known, language[known])),
-        shape=(len(language), len(_lists())),
+        shape=(len(language), len(stop_lists())),
     )
     as_stop_word = ((spoken.T @ uses).toarray().T * member).sum(axis=1)
     stop = always.to_numpy().copy()
@@ -76,7 +76,7 @@ def _languages(
     unknown = np.ones(uses.shape[0], np.bool_)
     if langs is not None:
         codes = langs.cast(pl.String).str.to_lowercase().str.head(2)
-        places = {code: place for place, code in enumerate(_lists())}
+        places = {code: place for place, code in enumerate(stop_lists())}
         places |= {"in": places["id"], "iw": places["he"], "no": places["nb"]}
         language[:] = codes.replace_strict(places, default=-1, return_dtype=pl.Int64).to_numpy()
         unknown = (codes.is_null() | (codes == "un")).to_numpy()
