@@ -1,12 +1,11 @@
 """A generated day shaped like the lattice paper's, as counted tagsets and as text in Parquet.
 
-Both are made once and kept in `CACHE`. `python -m benchmarks.firehose` makes them and prints
+Both are made once and kept in `CACHE` (1.6 GB). `python -m benchmarks.firehose` makes them and prints
 the Parquet file's path.
 """
 
 import os
 import pickle
-import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,7 +16,7 @@ import pyarrow.parquet as pq
 
 from tagtide.lattice import Tagsets, count_tagsets
 
-CACHE = Path(os.environ.get("TAGTIDE_BENCH_CACHE", Path(tempfile.gettempdir()) / "tagtide-bench"))
+CACHE = Path(os.environ.get("TAGTIDE_BENCH_CACHE", Path.home() / ".cache" / "tagtide-bench"))
 POSTS = 37_000_000
 DAY = datetime(2012, 2, 8, tzinfo=UTC)
 
