@@ -15,7 +15,7 @@ from sklearn.cluster import KMeans, kmeans_plusplus
 from benchmarks.lattices import adjacency
 from tagtide.lattice import Lattice, children_of_edges
 
-_RESOLUTIONS = (0.1, 0.3, 1, 3)
+_RESOLUTIONS = (0.3, 1, 3)
 _POLE_PAIRS, _RELAXATIONS = 60, 100
 _STARTS, _ROUNDS = 6, 30
 
@@ -33,15 +33,16 @@ def edge_betweenness(lattice: Lattice, count: int) -> np.ndarray:
     return np.array(graph.community_edge_betweenness().as_clustering(count).membership)
 
 
-def leiden(lattice: Lattice, count: int) -> np.ndarray:
-    """Modularity with edges weighted by posts, at the resolution nearest to `count` parts."""
-    graph, weights = _graph(lattice), 1.0 + lattice.sizes[children_of_edges(lattice)]
+def leiden(lattice: Lattice) -> list[np.ndarray]:
+    """Modularity at each resolution. Posts weigh on a node's loop and on its edges upward."""
+    graph, carried = _graph(lattice), lattice.node_of_tagset
+    graph.add_edges(np.column_stack([carried, carried]))
+    weights = np.append(1.0 + lattice.sizes[children_of_edges(lattice)], lattice.sizes[carried])
     random.seed(0)
-    found = [
-        graph.community_leiden("modularity", weights, resolution=resolution)
+    return [
+        np.array(graph.community_leiden("modularity", weights, resolution=resolution).membership)
         for resolution in _RESOLUTIONS
     ]
-    return np.array(min(found, key=lambda parts: abs(len(parts) - count)).membership)
 
 
 def voltage(lattice: Lattice, count: int) -> np.ndarray:

@@ -11,6 +11,7 @@ from benchmarks import lattice_baselines as baselines
 from benchmarks.harness import Page
 from benchmarks.lattices import real_posts, tag_matrix
 from tagtide.lattice import (
+    MAX_TAGS,
     Lattice,
     amsp,
     build_lattice,
@@ -23,6 +24,7 @@ from tagtide.lattice import (
 FILES = ("stream_ira_2016", "stream_congress_2021", "events_crisislex_t26", "tags_askubuntu")
 SMALLEST_RANDOM = 10
 DRAWS = 3
+SHORT_POST = 4
 MOST_EDGES_FOR_BETWEENNESS = 1_500
 
 
@@ -50,11 +52,14 @@ class Source:
         pool = np.flatnonzero(self.tagsets.sizes >= SMALLEST_RANDOM)
         return np.random.default_rng(draw).choice(pool, count, replace=False)
 
-    def plant(self, chosen: np.ndarray, first: int | None = None) -> Planted:
+    def plant(
+        self, chosen: np.ndarray, first: int | None = None, longest: int = MAX_TAGS
+    ) -> Planted:
         """The posts that contain a chosen tagset: all of them, or the `first` for each."""
         matrix = tag_matrix(self.tagsets)
         shared = (matrix @ matrix[chosen].T).toarray()
-        holds = (shared == matrix[chosen].sum(axis=1))[self.of_post]
+        is_short = np.diff(self.tagsets.bounds)[:, None] <= longest
+        holds = ((shared == matrix[chosen].sum(axis=1)) & is_short)[self.of_post]
         taken = (holds if first is None else holds & (holds.cumsum(axis=0) <= first)).any(axis=1)
         tagsets = count_tagsets(self.tags.gather(self.of_post[taken]).to_frame(), stem=False)
         lattice = build_lattice(tagsets)
@@ -85,7 +90,6 @@ def _amsp(lattice: Lattice, count: int) -> np.ndarray:
 ON_THE_LATTICE: dict[str, Callable[[Lattice, int], np.ndarray]] = {
     "AMSP": _amsp,
     "MMP": lambda lattice, count: mmp(lattice, count).part_of_node,
-    "Leiden": baselines.leiden,
     "voltage": baselines.voltage,
     "edge betweenness": baselines.edge_betweenness,
 }
@@ -94,6 +98,9 @@ CO_CLUSTERINGS = {"Euclidean": "euclidean", "IT": "information", "MSR": "residue
 
 def score(planted: Planted, method: str) -> float:
     count = planted.holds.shape[1]
+    if method == "Leiden":
+        found = baselines.leiden(planted.lattice)
+        return max(accuracy(planted, groups[planted.node_of_post]) for groups in found)
     if method in CO_CLUSTERINGS:
         groups = baselines.co_cluster(CO_CLUSTERINGS[method], planted.post_by_tag, count)
     else:
@@ -111,7 +118,8 @@ def _row(cases: list[Planted], methods: list[str]) -> dict[str, object]:
 
 
 def _small_enough(source: Source) -> Planted:
-    cases = (source.plant(source.commonest(10), first) for first in (1000, 500, 200, 100, 50, 20))
+    counts = (1000, 500, 200, 100, 50, 20, 10)
+    cases = (source.plant(source.commonest(10), first, SHORT_POST) for first in counts)
     return next(case for case in cases if case.lattice.edges <= MOST_EDGES_FOR_BETWEENNESS)
 
 
@@ -124,9 +132,12 @@ def main() -> None:
         one with the tagsets, in the best way. Accuracy is the share of posts that contain their
         group's tagset. The best figure in each row is bold.
 
+        The design favours MMP: a planted partition is a node with everything below it, which is
+        the shape of MMP's parts. It does not show that MMP finds real events best.
+
         AMSP gets the largest c that yields enough partitions, and its rest counts as wrong. MMP's
-        rest is one of its groups. Leiden runs on the lattice with edges weighted by posts, at
-        whichever of four resolutions comes nearest to the count. The co-clusterings run on the
+        rest is one of its groups. Leiden runs on the lattice, weighted by posts. It takes no count,
+        so it is given its best accuracy over three resolutions. The co-clusterings run on the
         post-by-tag matrix and keep the best of six k-means++ starts. Edge betweenness and Leiden
         are igraph's; the rest are in `benchmarks/lattice_baselines.py`. Random tagsets are drawn
         from those with {SMALLEST_RANDOM} posts or more, and the figures are means of {DRAWS} draws.
@@ -145,7 +156,7 @@ def main() -> None:
     page.table(rows)
 
     page.text("## The first 1,000 posts for each of the 10 commonest tagsets")
-    page.text("This is the paper's comparison. Edge betweenness cannot finish at this size.")
+    page.text("This is the paper's comparison. Edge betweenness, which is cubic, comes below.")
     page.table(
         [
             {"file": name}
@@ -155,7 +166,8 @@ def main() -> None:
     )
     page.text("## Few enough posts for edge betweenness")
     page.text(
-        f"The same, with posts cut until there are at most {MOST_EDGES_FOR_BETWEENNESS:,} edges."
+        f"The same on posts of up to {SHORT_POST} tags, and few enough of them that the lattice "
+        f"has at most {MOST_EDGES_FOR_BETWEENNESS:,} edges."
     )
     everything = [*scalable, "voltage", "edge betweenness"]
     page.table(
