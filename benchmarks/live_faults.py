@@ -8,9 +8,9 @@ import tempfile
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import polars as pl
 
@@ -31,6 +31,7 @@ from tests.live.support import follow, hurry, table, use_x
 FAULTS = ("drop", "stall", "rate limit", "restart", "kill -9", "window change")
 ROUNDS = 9
 SECONDS_APART = 2.0
+PATIENCE = timedelta(minutes=3)
 POSTS_A_SECOND = 80
 SCENARIOS = (
     "Bluesky, two servers",
@@ -66,7 +67,7 @@ def collector(folder: str, length) -> None:
 
 
 class Trial:
-    def __init__(self, name: str, folder: str, stack: ExitStack, start: datetime, end: datetime):
+    def __init__(self, name: str, folder: str, stack: ExitStack) -> None:
         self.name, self.workspace, self.ledger = name, Workspace(folder), None
         if name == "Bluesky, two servers":
             self.fakes = [FakeJetstream(), FakeJetstream(first_seq=10**9, skew=seconds(0.3))]
@@ -76,14 +77,13 @@ class Trial:
             self.fakes = [fake_mastodon.FakeMastodon() if name == "Mastodon" else fake_x.FakeX()]
         urls = [stack.enter_context(fake).url for fake in self.fakes]
         if name == "X, too little money":
-            period = f"{(end - start).seconds * 2 // 3}s"
-            self.ledger = use_x(self.workspace, self.fakes[0], start, limit=8, period=period)
+            self.ledger = use_x(self.workspace, self.fakes[0], limit=8, period="100s")
         elif name.startswith("X"):
-            self.ledger = use_x(self.workspace, self.fakes[0], start, limit=500, period="10m")
+            self.ledger = use_x(self.workspace, self.fakes[0], limit=5000, period="1h")
         else:
             source = {"kind": name.split(",")[0].lower(), "urls": urls}
             self.workspace.change_settings({"source": source})
-        follow(self.workspace, Window.containing(start, seconds(4)), max_posts=20)
+        follow(self.workspace, Window.containing(now(), seconds(4)), max_posts=20)
         self.context = multiprocessing.get_context("forkserver")
         self.context.set_forkserver_preload(["benchmarks.live_faults"])
         self.length = self.context.Value("i", 4, lock=False)
@@ -120,34 +120,46 @@ class Trial:
         return bool(open_fakes)
 
 
-def run(name: str) -> tuple[dict, Counter]:
-    faults = list(FAULTS * ROUNDS)
-    random.Random(name).shuffle(faults)
-    start = now().replace(microsecond=0) + seconds(5)
-    end = start + seconds(len(faults) * SECONDS_APART * 1.5)
-    count = (end - start).seconds * POSTS_A_SECOND
-    texts = pl.read_parquet(DATA / "stream_congress_2021.parquet")["text"].head(count)
-    texts = texts.str.replace_all("(?i)flood|^RT ", "").to_list()
-    texts[::4] = [f"flood {text}" for text in texts[::4]]
-    posts = spread(texts, start, end)
-
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        trial = Trial(name, folder, stack, start, end)
+def post(trial: Trial, start: datetime, stop: threading.Event) -> pl.DataFrame:
+    """Feed the servers a few seconds ahead until told to stop. Gives the posts that match."""
+    texts = pl.read_parquet(DATA / "stream_congress_2021.parquet", n_rows=100_000)["text"]
+    matching = []
+    for second, some in enumerate(texts.to_frame().iter_slices(POSTS_A_SECOND)):
+        if stop.wait(max(0, (start + seconds(second - 5) - now()).total_seconds())):
+            break
+        some = some["text"].str.replace_all("(?i)flood|^RT ", "").to_list()
+        some[::4] = [f"flood {text}" for text in some[::4]]
+        posts = spread(some, start + seconds(second), start + seconds(second + 1))
         for fake in trial.fakes:
             ids = fake.add(posts)
-            fake.add(spread(["later"] * 600, end, end + timedelta(minutes=10)))
+        matching.append(posts.with_columns(id=pl.Series(ids))[::4])
+    return pl.concat(matching)
+
+
+def run(name: str) -> tuple[dict, Counter]:
+    faults, done, stop = list(FAULTS * ROUNDS), Counter(), threading.Event()
+    random.Random(name).shuffle(faults)
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        os.environ["XDG_STATE_HOME"] = folder
+        os.environ |= {"X_BEARER_TOKEN": fake_x.TOKEN, "MASTODON_ACCESS_TOKEN": fake_mastodon.TOKEN}
+        trial = Trial(name, folder, stack)
         trial.start()
-        done = Counter()
-        for fault in faults:
-            time.sleep(SECONDS_APART)
-            if now() < end:
+        while not (start := collected_until(trial.workspace)):
+            time.sleep(0.1)
+        start = max(start, now()) + seconds(2)
+        posting = stack.enter_context(ThreadPoolExecutor()).submit(post, trial, start, stop)
+        try:
+            for fault in faults:
+                time.sleep(SECONDS_APART)
                 done[fault] += trial.inject(fault)
-        deadline = max(now(), end) + timedelta(minutes=5)
-        while (collected_until(trial.workspace) or start) < end + seconds(8) and now() < deadline:
-            time.sleep(0.5)
-        trial.stop(signal.SIGTERM)
+            end = now()
+            while collected_until(trial.workspace) < end + seconds(8) and now() < end + PATIENCE:
+                time.sleep(0.5)
+        finally:
+            stop.set()
+            trial.stop(signal.SIGTERM)
         drain(trial.workspace)
-        wanted = posts.with_columns(id=pl.Series(ids))[::4]
+        wanted = posting.result().filter(pl.col("created_at") < end)
         return {"source": name, "faults": done.total(), **accounts(trial, wanted)}, done
 
 
@@ -175,15 +187,8 @@ def accounts(trial: Trial, wanted: pl.DataFrame) -> dict:
 
 
 def main() -> None:
-    os.environ |= {"X_BEARER_TOKEN": fake_x.TOKEN, "MASTODON_ACCESS_TOKEN": fake_mastodon.TOKEN}
-    results = []
-    with tempfile.TemporaryDirectory() as state:
-        os.environ["XDG_STATE_HOME"] = state
-        for name in SCENARIOS:
-            results.append(run(name))
-            print(results[-1][0], flush=True)
-            for ledger in Path(state).rglob("*.sqlite"):
-                ledger.unlink()
+    with ProcessPoolExecutor(len(SCENARIOS), multiprocessing.get_context("spawn")) as pool:
+        results = list(pool.map(run, SCENARIOS))
     rows, done = [row for row, _ in results], sum((done for _, done in results), Counter())
 
     page = Page("live_faults", "Live collection under faults")

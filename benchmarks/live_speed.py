@@ -58,6 +58,8 @@ def ours(folder: str, first: Window, keywords: list[str]) -> dict:
 
     lottery(pl.Series(["loads numba"]), "")
     load_topic(workspace, "floods")
+    database = Path(folder, "tagtide.duckdb")
+    empty = database.stat().st_size
     start, cpu = time.perf_counter(), time.process_time()
     with ThreadPoolExecutor() as pool:
         reading = pool.submit(read)
@@ -67,7 +69,7 @@ def ours(folder: str, first: Window, keywords: list[str]) -> dict:
     reading.result(), loading.result()
     seconds, cpu = time.perf_counter() - start, time.process_time() - cpu
     posts, text = table(workspace, "select count(*), sum(strlen(text))::bigint from posts").row(0)
-    size = Path(folder, "tagtide.duckdb").stat().st_size
+    size = database.stat().st_size - empty
     thirds = [max(memory[n * len(memory) // 3 : (n + 1) * len(memory) // 3]) for n in range(3)]
     return {"seconds": seconds, "cpu": cpu, "memory": thirds, "stored": (posts, text, size)}
 

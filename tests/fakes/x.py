@@ -200,7 +200,10 @@ class FakeX(Served):
             self._charge(0, requests=1)
             count = {"start": stamp(start), "end": stamp(end), "tweet_count": len(list(found))}
             return 200, {"data": [count], "meta": {"total_tweet_count": count["tweet_count"]}}
-        skip, size = int(query.get("next_token", 0)), int(query.get("max_results", 10))
+        skip, size = (
+            int(query.get("next_token") or query.get("pagination_token", 0)),
+            int(query.get("max_results", 10)),
+        )
         page = [self._shown(post, request) for post in itertools.islice(found, skip, skip + size)]
         self._charge(len(page))
         more = {"next_token": str(skip + size)} if next(found, None) else {}

@@ -34,7 +34,7 @@ def hours_ago(count):
 def follow(workspace, window, keywords=("flood",), budget=None, languages=(), **sampling):
     """Publish a plan for the topic `floods`, which accepts the posts that say flood."""
     if "floods" not in topic_names(workspace):
-        add_topic(workspace, "floods", function="tests.live.support:says_flood")
+        add_topic(workspace, "floods", match=["flood"])
     expected = {"expected_posts": 10.0, "expected_on_topic": 5.0}
     frame = pl.DataFrame({"keyword": keywords}, {"keyword": pl.String}).with_columns(**expected)
     topic = TopicPlan(
@@ -80,10 +80,6 @@ def collecting(workspace, window):
         finally:
             stop.set()
             run.result()
-
-
-def says_flood(texts):
-    return ["flood" in text.lower() for text in texts]
 
 
 def use_x(workspace, fake, starts=None, limit=1000, period="1d", **more):

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from itertools import islice
 
 import pytest
 
@@ -41,7 +42,7 @@ def test_xdk_reads_the_fake_x(x):
     assert len(next(client.stream.get_rules()).data) == 1
     ids = x.add(spread(made_up(100), now() - seconds(60), now() - seconds(30)))[::5]
     pages = client.posts.search_recent("flood", max_results=10)
-    found = [post["id"] for page in pages for post in page.model_dump()["data"]]
+    found = [post["id"] for page in islice(pages, 5) for post in page.model_dump()["data"]]
     assert found == ids[::-1]
     x.add(spread(["a flood"] * 600, now(), now() + seconds(60)))
     assert next(client.stream.posts()).model_dump()["data"]["text"] == "a flood"

@@ -45,7 +45,7 @@ def values(x):
     return sorted(rule["value"] for rule in x.rules.values())
 
 
-@pytest.mark.parametrize("fault", ["drop", "stall", "disconnect", "second connection", "busy"])
+@pytest.mark.parametrize("fault", ["drop", "stall", "disconnect", "second connection"])
 def test_a_broken_stream_is_reopened_and_its_gap_refilled(workspace, x, fault):
     ledger = use_x(workspace, x)
     follow(workspace, today(), budget=10**6, max_posts=1)
@@ -53,7 +53,7 @@ def test_a_broken_stream_is_reopened_and_its_gap_refilled(workspace, x, fault):
         eventually(lambda: x.sockets)
         ids = post_now(x, ["flood one\u2028two & more", "river"])[:1]
         caught_up(workspace)
-        refusals = {"second connection": fake_x.TOO_MANY_CONNECTIONS, "busy": fake_x.UNAVAILABLE}
+        refusals = {"second connection": fake_x.TOO_MANY_CONNECTIONS}
         x.refusals += [refusals.get(fault, fake_x.UNAVAILABLE)]
         first = set(x.sockets)
         x.stall()
@@ -121,7 +121,7 @@ def test_rules_are_swapped_with_no_gap_and_only_ours_are_touched(workspace, x):
 def test_a_flood_of_matches_never_passes_the_limit(workspace, x, limit):
     ledger = use_x(workspace, x, limit=limit)
     follow(workspace, today(), max_posts=1)
-    x.add(spread(["flood"] * 5000, now(), now() + seconds(10)))
+    x.add(spread(["flood"] * 15_000, now(), now() + seconds(60)))
     with pytest.raises(TagtideError, match="spending"):
         collect(workspace, until(now() + seconds(60)))
     drain(workspace)

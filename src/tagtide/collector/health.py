@@ -12,7 +12,7 @@ from tagtide.settings import Settings
 from tagtide.workspace import Workspace
 
 # What a stored post takes in the database beside its text: see the speed benchmark.
-_BYTES_A_POST = 150
+BYTES_A_POST = 150
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def note_growth(
     growth = _growth(workspace)
     if not growth.last or first - growth.last > timedelta(days=1):
         growth = Growth(first=first, last=last)
-    growth.size += text_bytes + posts * _BYTES_A_POST
+    growth.size += text_bytes + posts * BYTES_A_POST
     growth.last = max(last, growth.last or last)
     with replacing(workspace.state / "collector" / "growth.json") as draft:
         draft.write_text(growth.model_dump_json(), encoding="utf-8")

@@ -57,8 +57,7 @@ class Reader:
             raise
 
     def _read(self, state: State, books: Books) -> None:
-        kind, is_handover = self._source.kind, False
-        sorter = Sorter(books, kind, samples=self._samples, tracks=self._lane == "source")
+        sorter = Sorter(books, self._source, self._samples, tracks=self._lane == "source")
         gaps = self._begin(state)
         feed = self._open(books)
 
@@ -70,7 +69,7 @@ class Reader:
             inbox.commit(self._workspace, self._lane, state, rows)
 
         # After any other error the cursor may be ahead of the inbox, so nothing more is saved.
-        fault = None
+        fault, is_handover = None, False
         try:
             save(Arrivals(gaps=gaps))
             try:
@@ -96,8 +95,9 @@ class Reader:
                     self._wait(self._has_fresh_plan, self._within(PLAN_SECONDS))
                     continue
             books.follow(published(self._workspace) or books.plan)
-            yield feed.read(before=window.end if is_inside else window.start)
-            if state.until != until or not feed.fault:
+            yield (arrivals := feed.read(before=window.end if is_inside else window.start))
+            has_posts = arrivals.stream is not None or arrivals.filtered is not None
+            if has_posts or state.until != until or not feed.fault:
                 advanced_at = time.monotonic()
             is_stuck = time.monotonic() > advanced_at + self._within(PATIENCE_SECONDS)
             if is_stuck and now() > window.end:
@@ -150,12 +150,9 @@ class Reader:
         return min(most, max(least, self._window.length.total_seconds() / 4)) * feeds.SECOND
 
     def _may_go_on(self) -> bool:
-        settings = self._settings
+        then = current = self._settings
         # A file that is halfway through being edited is no reason to drop the connection.
         with suppress(TagtideError):
-            settings = self._workspace.settings()
-        sources = (settings.source, settings.sample_source)
-        return not self._stop.is_set() and sources == (
-            self._settings.source,
-            self._settings.sample_source,
-        )
+            current = self._workspace.settings()
+        is_same = current.source == then.source and current.sample_source == then.sample_source
+        return is_same and not self._stop.is_set()

@@ -8,6 +8,7 @@ from tagtide.collector import inbox
 from tagtide.collector.books import Books
 from tagtide.collector.sampling import draw
 from tagtide.plan import TopicPlan
+from tagtide.settings.source import SourceSettings
 from tagtide.sources.feed import Arrivals, Gap, joined
 from tagtide.text import keywords_in
 from tagtide.text.matching import in_languages
@@ -32,10 +33,10 @@ class Recent:
 
 
 class Sorter:
-    def __init__(self, books: Books, source: str, *, samples: bool, tracks: bool) -> None:
-        self._books, self._source = books, source
+    def __init__(self, books: Books, source: SourceSettings, samples: bool, tracks: bool) -> None:
+        self._books, self._source = books, source.kind
         self._samples, self._tracks = samples, tracks
-        self._is_paid = source == "x"
+        self._is_paid, self._is_whole = source.kind == "x", source.feed != "hashtag"
         self._streamed, self._tracked = Recent(), Recent()
 
     def rows(self, arrivals: Arrivals) -> pl.DataFrame:
@@ -45,7 +46,7 @@ class Sorter:
             parts.append(self._notices(entries))
             if self._tracks:
                 for window, posts in self._by_window(entries, self._tracked):
-                    parts += self._matches(window, posts, is_whole=arrivals.stream is not None)
+                    parts += self._matches(window, posts)
         if arrivals.stream is not None and self._samples:
             for window, posts in self._by_window(arrivals.stream, self._streamed):
                 tally = self._books.tally(window)
@@ -95,11 +96,11 @@ class Sorter:
         for part in self._with_windows(recent.new(posts)).partition_by("window_start"):
             yield self._books.window(part["window_start"][0]), part
 
-    def _matches(self, window: Window, posts: pl.DataFrame, is_whole: bool) -> list[pl.DataFrame]:
+    def _matches(self, window: Window, posts: pl.DataFrame) -> list[pl.DataFrame]:
         topics = self._books.tally(window).plan.topics
         if self._is_paid:
             return self._paid_matches(window, posts, topics)
-        unfiltered = [topic for topic in topics if topic.budget is None and is_whole]
+        unfiltered = [topic for topic in topics if topic.budget is None and self._is_whole]
         filtered = [topic for topic in topics if topic not in unfiltered]
         parts = [part for topic in unfiltered for part in _candidates(window, posts, topic)]
         if wanted := [keyword for topic in filtered for keyword in topic.keywords]:

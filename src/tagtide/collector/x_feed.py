@@ -114,11 +114,8 @@ class XFeed:
         return min(times)
 
     def _finished(self, arrivals: Arrivals) -> Arrivals:
-        state, others = self._books.state, self._rules.others
+        state = self._books.state
         state.spent = self._ledger.spent()
-        shared = (
-            others and f"{others} rules on this token are not ours, and their posts are billed."
-        )
-        state.notes = [note for note in (self._tracking.note, shared) if note]
+        state.notes = list(filter(None, (self._tracking.note, *self._rules.notes)))
         arrivals.position = self._position()
         return arrivals

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from tagtide.collector.books import Books
 from tagtide.collector.x_refills import Hole, Refills
-from tagtide.errors import PassingFault
+from tagtide.errors import PassingFault, TagtideError
 from tagtide.sources import feed
 from tagtide.sources.feed import Link, now
 from tagtide.sources.x import syntax
@@ -51,6 +51,7 @@ class Tracking:
         self._lag = timedelta(seconds=ledger.source.search_delay / 3)
         self._stream: Stream | None = None
         self._is_open = False
+        self._final: TagtideError | None = None
         self._held: dict[str, str] | None = None
         self._changed_at = -float("inf")
         self._cause: str | None = None
@@ -69,39 +70,30 @@ class Tracking:
 
     def steer(self, window: Window, money: int) -> None:
         """Follow the plan and the pacers. `money` is the posts that tracking may still buy."""
+        if self._final:
+            raise self._final
         wanted, budget = self._wanted(window)
-        # What an open stream has paid ahead is already out of `money`.
-        if self._stream:
-            self._stream.window = window
-            self._stream.most = self._stream.posts + min(budget, money)
-        has_money = money >= (1 if self._stream else SMALLEST_PAGE)
-        may_change = time.monotonic() > self._changed_at + _CHANGE_SECONDS * feed.SECOND
+        if stream := self._stream:
+            money += stream.paid_ahead()
+            # The ledger knows of every post delivered, and the pacers only of those taken.
+            stream.window, stream.most = window, min(stream.taken + budget, stream.posts + money)
+        has_money = money >= (1 if stream else SMALLEST_PAGE)
         try:
-            if not wanted or not has_money or not self._may_stream():
-                self.hang_up()
-                if self._held is None or (
-                    self._held and not self._ledger.connection_lock.is_locked
-                ):
-                    self._set_rules({}, window)
-                self._go_without(window, is_paused=not wanted, has_money=has_money)
-            elif not self.link.is_due() or not (self._stream or may_change or self.link.fault):
-                self._go_without(window, is_paused=False, has_money=True)
+            if wanted and has_money and self._may_stream():
+                self._keep_open(window, wanted, min(budget, money))
             else:
-                is_new = self._keywords(window) != self._cursor.keywords
-                if wanted != self._held and (is_new or may_change or not self._stream):
-                    self._set_rules(wanted, window)
-                if not self._stream:
-                    self._stream = Stream(
-                        self._api, self._ledger, FILTERED, window, min(budget, money)
-                    )
-                    self._changed_at = time.monotonic()
+                self.hang_up()
+                # Rules of ours would deliver to whoever holds the connection.
+                if self._held != {} and not self._ledger.connection_lock.is_locked:
+                    self._set_rules({}, window)
         except PassingFault as fault:
             self.hang_up()
-            if self.link.is_due():
-                self._fail(fault)
+            self._fail(fault)
+        if not self._stream:
+            self._go_without(window, is_paused=not wanted, has_money=has_money)
 
     def take(self) -> pl.DataFrame | None:
-        """What the stream has delivered. Once it is over, a final fault is raised next time."""
+        """What the stream has delivered. A final fault waits for `steer`, so nothing is lost."""
         if not (stream := self._stream):
             return None
         is_over = stream.is_over()
@@ -120,8 +112,8 @@ class Tracking:
             self._stream, self._is_open = None, False
             if isinstance(stream.fault, PassingFault):
                 self._fail(stream.fault)
-            elif stream.fault:
-                raise stream.fault
+            else:
+                self._final = stream.fault
         return None
 
     def hang_up(self) -> None:
@@ -134,6 +126,16 @@ class Tracking:
                 self._rules.set({})
         finally:
             self._ledger.connection_lock.release(force=True)
+
+    def _keep_open(self, window: Window, wanted: dict[str, str], most: float) -> None:
+        may_change = time.monotonic() > self._changed_at + _CHANGE_SECONDS * feed.SECOND
+        may_open = not self._stream and self.link.is_due() and (may_change or self.link.fault)
+        is_new_plan = self._keywords(window) != self._cursor.keywords
+        if wanted != self._held and (may_open or (self._stream and (may_change or is_new_plan))):
+            self._set_rules(wanted, window)
+        if may_open:
+            self._stream = Stream(self._api, self._ledger, FILTERED, window, most)
+            self._changed_at = time.monotonic()
 
     def _wanted(self, window: Window) -> tuple[dict[str, str], float]:
         """The rules to hold now, each topic's best first, and the posts that budgets allow."""
@@ -157,9 +159,7 @@ class Tracking:
             try:
                 lock.acquire(timeout=0)
             except Timeout:
-                self.note = (
-                    "Another workspace holds this token's stream, so X is tracked by search."
-                )
+                self.note = "Another workspace holds the stream, so X is tracked by search."
         return self.note is None
 
     def _set_rules(self, wanted: dict[str, str], window: Window) -> None:
@@ -167,7 +167,9 @@ class Tracking:
             return
         self._held = None
         self._rules.set(wanted)
-        self._held, self._changed_at = wanted, time.monotonic() if wanted else self._changed_at
+        self._held = wanted
+        if self._stream:
+            self._changed_at = time.monotonic()
         keywords, before = self._keywords(window), self._cursor.keywords
         if wanted and keywords != before:
             self._cursor.keywords = keywords
@@ -178,8 +180,6 @@ class Tracking:
 
     def _go_without(self, window: Window, is_paused: bool, has_money: bool) -> None:
         """Account for the time while no stream is open."""
-        if self._stream:
-            return
         if self._cursor.covered < window.start:
             self._leave_hole(window.start)
         # With no money there is nothing to fetch, and fewer gaps say the same.

@@ -1,12 +1,14 @@
-"""What money spent on X would buy, worked out before any of it goes."""
+"""What a source would cost in money and disk, worked out before any of it goes."""
 
 import math
 import textwrap
+from datetime import timedelta
 
 import polars as pl
 
 from tagtide.collector import effective_settings
 from tagtide.collector.allowance import THIN_SAMPLE, posts_an_hour
+from tagtide.collector.health import BYTES_A_POST
 from tagtide.jobs.topics import load_topic, topic_names
 from tagtide.keywords import select_keywords
 from tagtide.plan import published
@@ -17,6 +19,19 @@ from tagtide.workspace import Workspace
 
 _SHOWN_KEYWORDS, _SHOWN_POSTS = 12, 3
 _RECENT_POSTS = 5_000
+_BLUESKY_POSTS_A_DAY = 2_200_000
+_TEXT_BYTES = 200
+
+
+def disk_preview(settings: Settings) -> str:
+    """Bluesky's use of the disk, until `source show` can project it from what was stored."""
+    windows = timedelta(days=1) / settings.window_length
+    sampling, megabytes = settings.sampling, (BYTES_A_POST + _TEXT_BYTES) / 1e6
+    sampled = min(sampling.max_posts * windows, sampling.rate * _BLUESKY_POSTS_A_DAY)
+    return (
+        f"Expect about {sampled * megabytes:,.0f} MB of disk a day for the sample, and "
+        f"{_BLUESKY_POSTS_A_DAY / 100 * megabytes:,.0f} MB for a topic of one post in a hundred."
+    )
 
 
 def x_preview(workspace: Workspace, settings: Settings, other_rules: int) -> str:
@@ -41,9 +56,7 @@ def x_preview(workspace: Workspace, settings: Settings, other_rules: int) -> str
     for name in names:
         lines += _examples(workspace, load_topic(workspace, name), derived)
     if not names:
-        lines.append(
-            "There is no topic yet, so there are no matches to show. Add one first to see them."
-        )
+        lines.append("There is no topic yet, so there are no matches to show.")
     return "\n".join([*lines, _on_recall(derived)])
 
 

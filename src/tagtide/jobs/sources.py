@@ -10,7 +10,7 @@ import polars as pl
 from tagtide.collector import collected_until, collector_health, population
 from tagtide.collector.state import Lane
 from tagtide.errors import TagtideError
-from tagtide.jobs.preview import x_preview
+from tagtide.jobs.preview import disk_preview, x_preview
 from tagtide.messages import say
 from tagtide.readers import ColumnNames, read_posts
 from tagtide.settings import Settings, validated
@@ -35,6 +35,7 @@ def add_bluesky(workspace: Workspace, urls: Sequence[str] = (), for_sampling: bo
         raise TagtideError(" ".join(faults) + " Check the network, or give another --url.")
     for fault_text in faults:
         say(fault_text)
+    say(disk_preview(workspace.settings()))
     _switch(workspace, source, for_sampling)
 
 

@@ -103,7 +103,7 @@ class Server:
 class Cursor(BaseModel):
     covered: datetime
     newest: str | None = None
-    """The highest id so far."""
+    """The id of the last post that the stream brought."""
     behind: dict[str, str] = {}
     """The timelines that are being refilled, each with the id to go on from."""
 
@@ -239,7 +239,7 @@ class MastodonFeed:
             pl.col("created_at").clip(upper_bound=now())
         )
         if not (posts := entries.filter(kind="post", is_edit=False)).is_empty():
-            self._cursor.newest = _highest(posts["id"], self._cursor.newest or "")
+            self._cursor.newest = posts["id"][-1]
             self._heard_at = time.monotonic()
         return entries
 

@@ -33,8 +33,7 @@ class Rules:
                 draft.write_text(f"tagtide:{uuid4().hex[:8]}:")
         self._mark = path.read_text()
         self._keyword_of: dict[str, str] = {}
-        self.others = 0
-        """How many of the token's rules are not ours."""
+        self.notes: list[str] = []
 
     def keywords(self, matching: list[dict[str, str]]) -> list[str]:
         """The keywords behind a post's `matching_rules`. None, if it came by others' rules."""
@@ -49,12 +48,17 @@ class Rules:
     def set(self, wanted: Mapping[str, str]) -> None:
         """Hold just these rules, given as value and keyword, best first. New ones go in first."""
         held = listed(self._api)
-        self.others = sum(not self._is_ours(rule) for rule in held)
+        others = sum(not self._is_ours(rule) for rule in held)
         values = [value for value, keyword in wanted.items() if keyword not in self.refused]
-        values = values[: max(0, MOST_RULES - self.others)]
+        room = max(0, MOST_RULES - others)
+        self.notes = [f"The token has {others} rules that are not ours."] if others else []
+        if len(values) > room:
+            self.notes.append(f"X has no room for the last {len(values) - room} keywords.")
+        values = values[:room]
         old = [rule["id"] for rule in held if self._is_ours(rule) and rule["value"] not in values]
         if len({*values, *(rule["value"] for rule in held)}) > MOST_RULES:
-            old = self._delete(old)
+            self._delete(old)
+            old = []
         # One bad rule may void its whole batch, so each answer is checked against a fresh list.
         for attempt in range(4):
             there = {rule["value"] for rule in held}
@@ -74,10 +78,9 @@ class Rules:
             if problem.get("value") in rules and problem.get("title") != "DuplicateRule":
                 self.refused[rules[problem["value"]]] = reason(problem)
 
-    def _delete(self, ids: list[str]) -> list[str]:
+    def _delete(self, ids: list[str]) -> None:
         if ids:
             self._api.call("POST", PATH, {"delete": {"ids": ids}})
-        return []
 
     def _is_ours(self, rule: Mapping[str, Any]) -> bool:
         return str(rule.get("tag")).startswith(self._mark)

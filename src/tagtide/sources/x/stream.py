@@ -19,14 +19,16 @@ FILTERED = "/2/tweets/search/stream"
 SAMPLED = "/2/tweets/sample/stream"
 SILENCE_SECONDS = 30.0
 """X sends a blank line at least every 20 seconds."""
-_LEAST_UNREAD = 2
-_PAID_AHEAD = 5
+_LEAST_UNREAD, _MOST_A_SECOND = 2, 250
+_PAID_AHEAD = 3
+"""Seconds of posts. A collector that is killed cannot count what it had yet to read."""
+_WORTH_OPENING = 20
 _LEASE_SECONDS = 10
 
 
 def is_affordable(ledger: Ledger) -> bool:
     """Whether the limit covers a stream's posts in flight, with enough over to be worth opening."""
-    return ledger.posts_left() > ledger.source.in_flight + 4 * _PAID_AHEAD
+    return ledger.posts_left() > ledger.source.in_flight + _WORTH_OPENING
 
 
 def can_sample(api: Api, ledger: Ledger) -> bool:
@@ -43,14 +45,14 @@ class Stream:
     """It hangs up by itself after `most` posts or when the money ends, however slow its reader.
 
     Posts that are on their way when a connection ends are billed and never seen. So the ledger
-    is always charged for as many more as came in the last second.
+    is charged for as many more as came in the last second, and for more until a clean end.
     """
 
     def __init__(
         self, api: Api, ledger: Ledger, path: str, window: Window | None, most: float
     ) -> None:
         self.window, self.most = window, most
-        self.posts = 0
+        self.posts = self.taken = 0
         self.opened_at: datetime | None = None
         self.fault: TagtideError | None = None
         self._api, self._ledger, self._path = api, ledger, path
@@ -69,18 +71,28 @@ class Stream:
         self._thread.join(seconds)
         return not self._thread.is_alive()
 
+    def paid_ahead(self) -> int:
+        """The posts that the ledger holds for it, and would give back if it ended now."""
+        return max(0, self._paid - self.posts) * (_PAID_AHEAD - 1) // _PAID_AHEAD
+
     def take(self) -> tuple[list[str], datetime | None]:
         """The lines so far, and when the server was last heard."""
         with self._guard:
             lines, self._lines = self._lines, []
+            self.taken = self.posts
             return lines, self._heard_at
 
     def close(self) -> None:
-        self._is_closing = True
         while not self.is_over(0.01):
-            if self._socket:
-                with suppress(OSError):
-                    socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+            self._hang_up()
+
+    def _hang_up(self) -> None:
+        """Stop the flow. What has already reached this machine is billed, so it is still read."""
+        self._is_closing = True
+        if self._socket:
+            with suppress(OSError):
+                # A TLS socket's own method would also stop decrypting.
+                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
 
     def _run(self) -> None:
         try:
@@ -94,7 +106,7 @@ class Stream:
                 self._ledger.adjust(self._cost(owed - self._paid), self._purpose, self.window)
                 self._ledger.note_stream(self._path, is_open=False)
         except TagtideError as fault:
-            self.fault = None if self._is_closing else fault
+            self.fault = self.fault if self._is_closing else fault
 
     def _read(self) -> None:
         timeout = httpx.Timeout(20, read=max(1, SILENCE_SECONDS * feed.SECOND))
@@ -110,10 +122,10 @@ class Stream:
                 *whole, rest = (rest + chunk).split(b"\n")
                 lines = [line.decode(errors="replace") for line in whole if line.strip()]
                 self._keep(lines)
-                if self.posts >= self.most or not self._pay():
-                    return
                 if any('"disconnect_type"' in line and '"data"' not in line for line in lines):
-                    raise web.Unreachable("X closed the stream for its own reasons")
+                    self.fault = web.Unreachable("X closed the stream for its own reasons")
+                if self.fault or self.posts >= self.most or not self._pay():
+                    self._hang_up()
                 if time.monotonic() > leased_at + _LEASE_SECONDS:
                     self._ledger.note_stream(self._path, is_open=True)
                     leased_at = time.monotonic()
@@ -129,14 +141,16 @@ class Stream:
     def _unread(self) -> int:
         while self._last_second and self._last_second[0] < time.monotonic() - 1:
             self._last_second.popleft()
-        return _LEAST_UNREAD + min(len(self._last_second), self._ledger.source.in_flight)
+        return _LEAST_UNREAD + min(len(self._last_second), _MOST_A_SECOND)
 
     def _pay(self) -> bool:
         """Stay paid ahead of the posts, and say whether the limit allows more."""
-        if (short := self.posts + self._unread() - self._paid) <= 0:
+        unread = self._unread()
+        if self._is_closing or self._paid >= self.posts + 2 * unread:
             return True
-        self._ledger.adjust(self._cost(short + _PAID_AHEAD), self._purpose, self.window)
-        self._paid += short + _PAID_AHEAD
+        more = self.posts + _PAID_AHEAD * unread - self._paid
+        self._ledger.adjust(self._cost(more), self._purpose, self.window)
+        self._paid += more
         return self._ledger.posts_left() >= self._ledger.source.in_flight
 
     def _cost(self, posts: int) -> float:
