@@ -1,5 +1,7 @@
 """How well `auto` finds known events, beside other methods, and among chatter and spam."""
 
+from itertools import product
+
 import polars as pl
 
 from benchmarks.event_measures import b_cubed, kept_out, uneven_subset
@@ -25,14 +27,15 @@ def methods(page: Page, crises: pl.DataFrame) -> None:
         ## The 26 crises
 
         "Tagged posts" groups those posts alone. Each rival is shown at the best of its settings:
-        least node sizes of 1, 2, 5 and 10 for MST, and resolutions of 0.5, 1, 2 and 4 for Leiden.
-        `auto` was developed on this file. The later tables say more about new data.
+        26, 100 or 300 parts and least node sizes of 1, 2, 5 or 10 for MST, and resolutions of 0.5,
+        1, 2 or 4 for Leiden. `auto` was developed on this file, so expect less on other data.
     """)
     resolutions = (0.5, 1, 2, 4)
     ways = {
         "MFT": lambda p: [parts(p, method="mft", top=len(p))],
         "MST": lambda p: [
-            parts(p, method="mst", top=len(p), min_node_size=a) for a in (1, 2, 5, 10)
+            parts(p, method="mst", top=top, min_node_size=size)
+            for top, size in product((26, 100, 300), (1, 2, 5, 10))
         ],
         "k-means on TF-IDF, given the true k": lambda p: [k_means(p, 26)],
         "Leiden on tags": lambda p: [tag_leiden(p, r) for r in resolutions],
@@ -55,7 +58,7 @@ def subsets(page: Page, crises: pl.DataFrame) -> None:
     page.text("""
         ## Fewer events, and small days
 
-        Ten random draws each, none of them used in development. Sizes fall evenly on a log scale
+        Ten random draws each from the same file. Sizes fall evenly on a log scale
         from a whole event to a tenth of one. The last rows keep only some posts of each draw.
     """)
     rows = []
@@ -136,8 +139,8 @@ def main() -> None:
     page = Page("event_quality", "Events: quality")
     page.text("""
         Figures are B-cubed F1 against the collection that each post came from, in CrisisLexT26
-        (Olteanu, Vieweg and Castillo, CSCW 2015). Methods see
-        only the text, with no times. A post in no event counts as a group of one.
+        (Olteanu, Vieweg and Castillo, CSCW 2015). Methods see only the text, with no times.
+        A post in no event counts as a group of one.
     """)
     crises = pl.read_parquet(DATA / "events_crisislex_t26.parquet", columns=["text", "event"])
     methods(page, crises)

@@ -5,8 +5,9 @@ from datetime import date
 
 from prefect import flow
 
+from tagtide.errors import TagtideError
 from tagtide.faults import TopicFaults
-from tagtide.jobs.daily import candidate_days
+from tagtide.jobs.daily import candidate_days, expired_days
 from tagtide.jobs.days import Scope, batches
 from tagtide.jobs.topics import topic_names
 from tagtide.messages import progress
@@ -37,6 +38,10 @@ def daily(workspace: str, day: date | None = None, method: EventMethod | None = 
             lattice of hashtags. Leave it empty to use the workspace's setting.
     """
     folder, faults = Workspace(workspace), TopicFaults()
+    if day in expired_days(folder, LIVE):
+        raise TagtideError(
+            f"The posts of {day} are older than retention_days, so its events stay as they are."
+        )
     days = process_days(folder, LIVE, [day] if day else None, method=method, faults=faults)
     finish_daily_run(folder, days)
     faults.raise_any()

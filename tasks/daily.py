@@ -11,6 +11,7 @@ from prefect.states import Completed
 from tagtide.jobs.daily import EVENTS, LATTICE, PARTITIONS, link_days, stale_days
 from tagtide.jobs.days import Batch, Day, Scope, survey
 from tagtide.jobs.judging import judge_imported
+from tagtide.jobs.topics import load_topic
 from tagtide.store import ALL, LIVE
 from tagtide.tasks.step import step_task
 from tagtide.windows import Window
@@ -33,9 +34,10 @@ def survey_days(
     """Judge any imported posts, then see what each day holds."""
     if days and scope.run == LIVE and scope.topic != ALL:
         zone = scope.workspace.settings().time_zone
+        topic = load_topic(scope.workspace, scope.topic)
         for day in days:
             span = Window.of_day(day, zone)
-            judge_imported(scope.workspace, scope.topic, span.start, span.end)
+            judge_imported(scope.workspace, topic, span.start, span.end)
     return stale_days(scope, days, method) if only_stale else survey(scope, days)
 
 

@@ -64,7 +64,7 @@ def test_days_are_stored_and_linked(filled):
         (60, 1, None),
         (100, 2, None),
         (0, 0, "There are no posts."),
-        (20, 1, None),
+        (20, 1, "No post has a hashtag, so the lattice is empty and only words were used."),
     ]
     assert sql(filled, "select size, status from events order by day, rank") == [
         (40, "new"),
@@ -98,6 +98,14 @@ def test_days_that_gain_or_lose_posts_are_stale(filled):
     store(filled, on_day(2, chatter(3)))
     sql(filled, "delete from posts where id = '0-7'")
     assert [day.day for day in stale_days(scope, DAYS, None)] == [DAYS[0], DAYS[2]]
+
+
+def test_events_outlive_posts_that_expire(filled):
+    run(filled)
+    filled.change_settings({"retention_days": 30})
+    sql(filled, "delete from posts")
+    assert candidate_days(filled, LIVE) == []
+    assert events(filled, day=DAYS[1]).events["size"].to_list() == [50, 30]
 
 
 def test_days_done_apart_and_out_of_order_give_the_same_rows(filled):

@@ -52,7 +52,7 @@ def _fit(terms: Terms, detail: float) -> Ints:
 def _join_seeds(terms: Terms, group: Ints, detail: float) -> Ints:
     profiles = profiles_of(terms, group)
     # Square roots give a seed's other words a say beside the pair that defines it.
-    values = np.sqrt((profiles.count - 0.5) / profiles.sizes[profiles.group])
+    values = np.sqrt((profiles.holders - 0.5) / profiles.sizes[profiles.group])
     values *= terms.weights[profiles.term]
     least = _stricter(_LEAST_COSINE, detail)
     return largest_first(relabel(group, leaders(profiles, values, len(terms.weights), least)))

@@ -78,7 +78,9 @@ class Corpus:
         tags = self.tags_of_tagsets[self.tagsets.of_post[rows]]
         used, columns = np.unique(tags.indices, return_inverse=True)
         tags = Matrix((tags.data, columns, tags.indptr), shape=(len(rows), len(used)))
-        stopped = pl.select(normalise_tag(pl.lit(pl.Series(self.settings.stop_tags, dtype=str))))
+        stopped = pl.select(
+            normalise_tag(pl.lit(pl.Series(self.settings.stop_tags, dtype=pl.String)))
+        )
         return read_terms(texts, self.tagsets.spellings.gather(used), tags, stopped.to_series())
 
     def partition(self, method: str) -> Partitioning:

@@ -70,7 +70,7 @@ def _over_time(
 def _tags_and_sub_events(corpus: Corpus, rows: Ints, event: Ints, sizes: Ints) -> list[pl.Series]:
     """An event's telling tags are common in it and rare outside. Its sub-events are its nodes."""
     sets, tags_of, count = corpus.tagsets, corpus.tags_of_tagsets[:-1], len(sizes)
-    tagset = sets.of_post[rows]
+    tagset = sets.of_post[rows].astype(np.int64)
     nodes = pairs(event[tagset >= 0], tagset[tagset >= 0], (count, len(sets.sizes)))
     uses = nodes @ tags_of
     uses.sort_indices()

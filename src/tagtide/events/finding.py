@@ -16,7 +16,7 @@ from tagtide.windows import Window
 
 USUAL_TOP = 100
 _POSTS_READ_PER_PART = 300
-_TEMPLATE_SAMENESS = 0.8
+_TEMPLATE_SAMENESS, _SHORTEST_TEMPLATE = (0.55, 0.8), 4
 _TEXTS_PER_AUTHOR = 5
 _FULL_COHESION = 0.4
 
@@ -123,9 +123,10 @@ def _described(events: pl.DataFrame, reading: _Reading) -> tuple[pl.DataFrame, I
     read = np.bincount(reading.event_of_text[terms.text_of_post] + 1, minlength=count + 1)[1:]
     texts = np.bincount(reading.event_of_text + 1, minlength=count + 1)[1:]
     texts = np.clip(texts * sizes // np.maximum(read, 1), np.minimum(sizes, 1), sizes)
-    is_template = (wording.sameness >= _TEMPLATE_SAMENESS) & (wording.lengths >= 4)
+    variety = np.interp(wording.sameness, _TEMPLATE_SAMENESS, (1, 0))
+    variety[wording.lengths < _SHORTEST_TEMPLATE] = 1
     focus = np.clip(wording.cohesion / _FULL_COHESION, 0.25, 1)
-    strength = focus * _strength(events, np.where(is_template, 1, texts))
+    strength = focus * _strength(events, texts * variety)
     described = events.with_columns(
         label=pl.Series(labels, dtype=pl.String),
         texts=pl.Series(texts),
@@ -136,11 +137,12 @@ def _described(events: pl.DataFrame, reading: _Reading) -> tuple[pl.DataFrame, I
     return described, relabel(examples, reading.rows)
 
 
-def _strength(events: pl.DataFrame, texts: Ints) -> Floats:
+def _strength(events: pl.DataFrame, texts: Floats) -> Floats:
     """How many different things were said. Copies, and one busy author, add little."""
     sizes = np.maximum(events["size"].to_numpy(), 1)
     authors = events["authors"].fill_null(events["size"]).to_numpy()
     voices = np.clip(texts, 1, _TEXTS_PER_AUTHOR * np.maximum(authors, 1))
-    strength: Floats = voices * (1 + np.log10(sizes / voices))
     # A sampled post may stand for many, but one lucky draw should not make an event the top one.
-    return strength * np.sqrt(events["volume"].to_numpy() / sizes)
+    unseen = np.sqrt(events["volume"].to_numpy() / sizes)
+    strength: Floats = voices * (1 + np.log10(sizes / voices)) * unseen
+    return strength

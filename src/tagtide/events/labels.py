@@ -12,7 +12,7 @@ _NAME_WEIGHT = 0.5
 _LONGEST_ACRONYM = 5
 _PIECE = re.compile(r"https?://\S+|@\w+|#?[^\s\x00-\x2f:-@\[-^`{-\xbf\u2000-\u2bff\u3000-\u3004]+")
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_BRIDGE = re.compile(r"(?:['’]s)?[ -]?(?:(?:[^\W_]{1,3}|&)\.?[ -])?|[\u3041-\u3096・]")
+_BRIDGE = re.compile(r"(?:['’]s)?[ -]?(?:(?:[^\W\d_]{1,3}|&)\.?[ -])?|[\u3041-\u3096・]")
 
 
 class Key(NamedTuple):
@@ -22,6 +22,7 @@ class Key(NamedTuple):
     rate: float
     is_tag: bool
     weight: float
+    is_vague: bool
 
 
 class _Span(NamedTuple):
@@ -32,7 +33,7 @@ class _Span(NamedTuple):
 
 def words_of(keys: Sequence[Key]) -> list[str]:
     """The telling words, less the tags and the pieces of longer words."""
-    words = [key.forms[0] for key in keys if not key.is_tag]
+    words = [key.forms[0] for key in keys if not key.is_tag and _stands_alone(key)]
     whole = [w for w in words if not (_UNSPACED.match(w) and sum(w in o for o in words) > 1)]
     return whole[:_WORDS]
 
@@ -72,8 +73,13 @@ def _spans(text: str, keys: Sequence[Key]) -> list[_Span]:
 
 def _best(spans: Sequence[_Span], count: int) -> list[_Span]:
     """The first few, and any that complete one of them, as "New" does "York"."""
-    edges = {edge for span in spans[:count] for edge in (span.start - 1, span.end + 1)}
-    return [*spans[:count], *[span for span in spans[count:] if edges & {span.start, span.end}][:2]]
+    first = [span for span in spans if _stands_alone(span.key)][:count]
+    edges = {edge for span in first for edge in (span.start - 1, span.end + 1)}
+    return first + [span for span in spans if span not in first and edges & {*span[:2]}][:2]
+
+
+def _stands_alone(key: Key) -> bool:
+    return not key.is_vague or key.rate >= 0.6
 
 
 def _phrases(text: str, spans: Sequence[_Span]) -> list[str]:

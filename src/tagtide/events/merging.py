@@ -45,7 +45,7 @@ def ties_of(profiles: Profiles, weights: Floats) -> Ties:
 
 def cohesion(profiles: Profiles, weights: Floats) -> Floats:
     """The weight of the group's own terms that two of its texts can be expected to share."""
-    again = (profiles.count - 1) / (profiles.sizes[profiles.group] - 1)
+    again = (profiles.holders - 1) / (profiles.sizes[profiles.group] - 1)
     shared = weights[profiles.term] * profiles.rate * again * profiles.claim
     return sums(profiles.group, shared, len(profiles.sizes))
 

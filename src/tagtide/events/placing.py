@@ -60,7 +60,7 @@ def _learn(terms: Terms, group_of_text: Ints) -> _Model:
     """
     profiles = profiles_of(terms, group_of_text)
     bounds, entries = profiles.by_term(len(terms.weights))
-    group, term, count = profiles.group[entries], profiles.term[entries], profiles.count[entries]
+    group, term, count = profiles.group[entries], profiles.term[entries], profiles.holders[entries]
     sizes, holders, weight = (
         profiles.sizes[group],
         terms.holders[term],

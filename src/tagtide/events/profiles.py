@@ -15,14 +15,14 @@ _GROUPS_PER_TERM = 16
 class Profiles(NamedTuple):
     """One entry for each group and term that two of its texts hold, in order of group.
 
-    `rate` is the share of the group's texts that hold the term. `claim` is the share of the
+    `holders` of the group's texts hold the term, at this `rate`. `claim` is the share of the
     term's texts that are in the group, rescaled so that chance gives 0.
     """
 
     sizes: Ints
     group: Ints
     term: Ints
-    count: Ints
+    holders: Ints
     rate: Floats
     claim: Floats
 

@@ -8,6 +8,7 @@ from tagtide.events.profiles import FEWEST_TEXTS
 from tagtide.events.terms import Terms
 
 _LEAST_SURPRISE = 3.0
+_LEAST_SHARE_ALONE = 0.05
 _TAGS_FIRST = 1e8
 
 
@@ -15,7 +16,8 @@ def seed_groups(terms: Terms) -> Ints:
     """Group each text with those whose most surprising pair of terms is the same.
 
     A tagged text's pair includes one of its tags, or is that tag alone. Pairs keep a hub tag's
-    posts apart from the start: (#earthquake, bohol) is not (#earthquake, guatemala).
+    posts apart from the start: (#earthquake, bohol) is not (#earthquake, guatemala). Failing
+    a pair, which a small day may lack, one widespread word will do.
     """
     by_term = terms.matrix().tocsc()
     arrays = (by_term.indptr, by_term.indices, terms.tagged.indptr, terms.tagged.indices)
@@ -58,7 +60,8 @@ def _best_pairs(
                         surprise[other] = seen * np.log(seen / expected) - seen + expected
                 score = surprise[other] if surprise[other] >= _LEAST_SURPRISE else 0.0
                 if other == term:
-                    score = len(holders) / population if bonus else 0.0
+                    share = len(holders) / population
+                    score = share if bonus or share >= _LEAST_SHARE_ALONE else 0.0
                 if score and score + bonus > best[text]:
                     best[text] = score + bonus
                     pair[text] = min(term, other) * width + max(term, other)

@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from statistics import median
 from typing import NamedTuple
 from zlib import crc32
 
 import polars as pl
 
-_LEAST_COSINE = 0.3
-_LEAST_SIDE_COSINE = 0.4
+_LEAST_COSINE = 0.38
+_LEAST_SIDE_COSINE = 0.45
 _MEMORY = timedelta(days=8)
 _USUAL_DAYS = 14
 _WEEK = timedelta(days=7)
@@ -58,12 +57,12 @@ class _Story:
         self.terms, self.last_day, self.events[day] = _unit(terms), day, event
 
     def usual(self, day: date, earlier: Sequence[date], measure: str) -> float:
-        """Its median over the recent days, or its level on this weekday if that is higher."""
+        """Its upper quartile over the recent days, or its level on this weekday if higher."""
 
         def on(other: date) -> float:
             return float(getattr(self.events[other], measure)) if other in self.events else 0.0
 
-        recent = median(map(on, earlier)) if len(earlier) > 1 else 0.0
+        recent = sorted(map(on, earlier))[3 * (len(earlier) - 1) // 4] if len(earlier) > 1 else 0.0
         return max(recent, min(on(day - _WEEK), on(day - 2 * _WEEK)))
 
 
@@ -78,7 +77,8 @@ def link_stories(days: Sequence[date], events: pl.DataFrame) -> pl.DataFrame:
     for day, *values, terms in events.sort("day", "event").select(columns).iter_rows():
         vector = _unit({item["term"]: item["weight"] for item in terms})
         on_day[day].append(_Event._make([*values, vector]))
-    rows, stories = [], list[_Story]()
+    rows: list[tuple[object, ...]] = []
+    stories: list[_Story] = []
     for place, day in enumerate(days):
         earlier = days[max(place - _USUAL_DAYS, 0) : place]
         ongoing = [story for story in stories if story.last_day == earlier[-1]]

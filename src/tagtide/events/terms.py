@@ -15,7 +15,7 @@ from tagtide.text.index import index_words
 LONGEST_TEXT = 1_000
 # A news site's sections, the days of the week and small talk: they go with any event.
 RUBRICS = STOP_TAGS | {
-    *("news", "breaking", "breakingnews", "topnews", "latest", "update", "live", "icymi"),
+    *("news", "breaking", "breakingnews", "topnews", "latest", "update", "live", "icymi", "mt"),
     *("local", "world", "politics", "sports", "business", "tech", "health", "entertainment"),
     *("showbiz", "video", "photo", "watch", "read", "noticias", "urgente", "ultimahora"),
     *("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
@@ -23,7 +23,7 @@ RUBRICS = STOP_TAGS | {
     *("follow", "followers", "thanks", "please", "hola", "gracias", "boa", "noite", "bom"),
 }
 _TEXTS_READ_FOR_CASE = 100_000
-_ENOUGH_TO_BE_A_COPY = 5
+_ENOUGH_TO_BE_A_COPY, _MANY_COPIES = 5, 20
 _PART_LENGTHS = range(3, 16)
 _UNSEEN_SHARE = 1.2
 _UNSEEN_TEXTS = 30
@@ -162,7 +162,8 @@ def _rubric_stems() -> list[str]:
 
 @cache
 def _vague_stems() -> list[str]:
-    return stems_of(pl.Series(stop_words.get_stop_words("en"))).to_list()
+    """The long English stop list, which has "people" and "million", but also "fire"."""
+    return stems_of(pl.Series(sorted({*stop_words.get_stop_words("en")} - {"fire"}))).to_list()
 
 
 def _uses(matrix: Matrix) -> Ints:
@@ -197,13 +198,15 @@ def _parts_of_tags(
 def _distinct_texts(held: Matrix, counts: Flags, is_blank: Flags) -> tuple[Ints, Ints]:
     """The first post of each text, and each post's text, in an order that ignores the posts'.
 
-    Copies may differ in links, mentions, numbers and, if they are long, words that are unique.
+    Copies may differ in links, mentions, numbers and, if long and many, words that are unique.
     """
     ones = Matrix((np.ones(held.nnz, np.uint64), held.indices, held.indptr), shape=held.shape)
     codes = np.random.default_rng(0).integers(2**63, size=held.shape[1], dtype=np.uint64) * counts
     shared = counts & (_uses(held) >= 2)
     is_long = held @ shared.astype(np.float32) >= _ENOUGH_TO_BE_A_COPY
-    hashes = np.where(is_long, ones @ (codes * shared), ones @ codes)
+    hashes, stencils = np.asarray(ones @ codes), np.asarray(ones @ (codes * shared))
+    _, stencil, copies = np.unique(stencils, return_inverse=True, return_counts=True)
+    hashes = np.where(is_long & (copies[stencil] >= _MANY_COPIES), stencils, hashes)
     # Posts that have only tags are not copies of one another.
     hashes[is_blank] += np.arange(is_blank.sum(), dtype=np.uint64)
     _, first, text_of_post = np.unique(hashes, return_index=True, return_inverse=True)

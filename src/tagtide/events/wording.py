@@ -47,12 +47,12 @@ def word_events(terms: Terms, event_of_text: Ints, count: int) -> Wording:
     profiles = profiles_of(terms, event_of_text)
     telling = profiles.rate * np.sqrt(profiles.claim * terms.weights[profiles.term])
     lengths = sums(event_of_text + 1, np.diff(terms.bounds), count + 1)[1:]
-    again = (profiles.count - 1) / (profiles.sizes[profiles.group] - 1)
+    again = (profiles.holders - 1) / (profiles.sizes[profiles.group] - 1)
     return Wording(
         _keys(terms, profiles, telling, count),
         _examples(terms, event_of_text, profiles, telling, count),
         _story_terms(terms, profiles, count),
-        sums(profiles.group, profiles.count * again, count) / np.maximum(lengths, 1),
+        sums(profiles.group, profiles.holders * again, count) / np.maximum(lengths, 1),
         lengths / np.maximum(np.bincount(event_of_text + 1, minlength=count + 1)[1:], 1),
         cohesion(profiles, terms.weights),
     )
@@ -63,7 +63,7 @@ def _keys(terms: Terms, profiles: Profiles, telling: Floats, count: int) -> list
     term, uses = terms.spellings["term"].to_numpy(), terms.spellings["uses"].to_numpy()
     is_written = 3 * sums(term, uses, len(terms.holders)) >= terms.holders
     is_word = ~terms.stems.str.contains(r"^(?:#|\d+$)").to_numpy()
-    is_usual = (telling > 0) & ((profiles.count >= 3) | (profiles.rate >= 0.5))
+    is_usual = (telling > 0) & ((profiles.holders >= 3) | (profiles.rate >= 0.5))
     shown = np.flatnonzero((is_written & is_word & ~terms.is_rubric)[profiles.term] & is_usual)
     shown = shown[best_of_each(profiles.group[shown], telling[shown], _KEYS)]
     forms: dict[int, list[str]] = {}
@@ -75,7 +75,9 @@ def _keys(terms: Terms, profiles: Profiles, telling: Floats, count: int) -> list
     keys: list[list[Key]] = [[] for _ in range(count)]
     for entry in shown:
         one = int(profiles.term[entry])
-        key = Key(forms[one], profiles.rate[entry], is_tag[one], terms.weights[one])
+        key = Key(
+            forms[one], profiles.rate[entry], is_tag[one], terms.weights[one], terms.is_vague[one]
+        )
         keys[profiles.group[entry]].append(key)
     return keys
 

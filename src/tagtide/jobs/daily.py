@@ -85,7 +85,9 @@ def _event_rows(corpus: Corpus, day: Day) -> Rows:
     posts = corpus.posts
     found = find_events(corpus, day.span)
     tagged = int(corpus.tagsets.sizes.sum())
-    notes = [why_no_events(corpus, found.method)] if found.events.is_empty() else []
+    notes = [why_no_events(corpus, found.method)] if found.events.is_empty() else found.notes
+    if posts.height and not tagged and found.method == "auto":
+        notes.append("No post has a hashtag, so the lattice is empty and only words were used.")
     summary = {
         "method": found.method,
         "posts": posts.height,
@@ -97,7 +99,7 @@ def _event_rows(corpus: Corpus, day: Day) -> Rows:
         ),
         "at_least": day.at_least,
         "incomplete": day.incomplete,
-        "note": pl.Series([" ".join(notes or found.notes) or None], dtype=pl.String),
+        "note": pl.Series([" ".join(notes) or None], dtype=pl.String),
         "evidence": day.evidence,
     }
     if found.events.is_empty():
@@ -147,13 +149,22 @@ def link_days(scope: Scope) -> bool:
 
 def candidate_days(workspace: Workspace, run: str) -> list[date]:
     """The run's finished days, and those that it once had, except any whose posts have expired."""
-    with workspace.store.read() as session:
-        stored = session.rows("select distinct day from days where run = $run", run=run)
-    days = sorted({*days_of_run(workspace, run), *(day for (day,) in stored)})
+    days = sorted({*days_of_run(workspace, run), *_stored_days(workspace, run)})
     end = today(workspace) if run == LIVE else date.max
-    first = first_kept_day(workspace)
-    done = {day for (day,) in stored}
-    return [day for day in days if day < end and (day >= first or day not in done)]
+    expired = expired_days(workspace, run)
+    return [day for day in days if day < end and day not in expired]
+
+
+def expired_days(workspace: Workspace, run: str) -> set[date]:
+    """Days whose events have outlived their posts, and would be lost if they were done again."""
+    first = first_kept_day(workspace) if run == LIVE else date.min
+    return {day for day in _stored_days(workspace, run) if day < first}
+
+
+def _stored_days(workspace: Workspace, run: str) -> list[date]:
+    with workspace.store.read() as session:
+        rows = session.rows("select distinct day from days where run = $run", run=run)
+    return [day for (day,) in rows]
 
 
 def stale_days(scope: Scope, days: Sequence[date], method: str | None) -> list[Day]:

@@ -1,8 +1,8 @@
 """Grouping posts into events: a file or frame taken whole, or one day of a workspace."""
 
-import os
 from collections.abc import Iterable
 from datetime import date, timedelta
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ from tagtide.settings.events import EventSettings
 from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
-Posts = pl.DataFrame | str | os.PathLike[str] | Workspace
+Posts = pl.DataFrame | str | Path | Workspace
 _AUTO_SETTINGS = ("detail", "min_size")
 _DETAILS = (0.5, 1, 2, 4)
 _PART_COLUMNS = ("label", "size", "nodes", "weight", "tags")
@@ -140,8 +140,8 @@ def _open(
     notes = [f"{settings.method} does not use {name}." for name in unused]
     if isinstance(posts, Workspace):
         is_plain = not given.keys() - {"top"}
-        corpus, span, heading, stored = stored_day(posts, run, topic, day, settings, is_plain)
-        return _Source(corpus, span, [*heading, *notes], stored)
+        stored = stored_day(posts, run, topic, day, settings, is_plain)
+        return _Source(stored.corpus, stored.span, [*stored.notes, *notes], stored.found)
     if day or topic or run:
         raise TagtideError("A file is taken whole. Leave out the day, topic and run, or the file.")
     if not isinstance(posts, pl.DataFrame):

@@ -12,17 +12,17 @@ EventMethod = Literal["auto", "amsp", "mmp", "mst", "amwt", "hmwt", "mft"]
 class EventSettings(Section):
     method: EventMethod = "auto"
     """How posts are grouped: `auto` reads words and tags, the others partition the lattice."""
-    detail: float = Field(1.0, ge=0.25, le=8)
+    detail: float = Field(default=1.0, ge=0.25, le=8)
     """For `auto`: above 1 gives finer events, and below 1 coarser ones."""
-    min_size: int | None = Field(None, ge=1)
+    min_size: int | None = Field(default=None, ge=1)
     """For `amsp` and `auto`: the fewest posts in an event."""
-    parts: int | None = Field(None, ge=1)
+    parts: int | None = Field(default=None, ge=1)
     """For `mmp`: how many parts to make."""
-    top: int | None = Field(None, ge=1)
+    top: int | None = Field(default=None, ge=1)
     """How many of a lattice method's best parts are events."""
-    alpha: float | None = Field(None, ge=0, le=1)
+    alpha: float | None = Field(default=None, ge=0, le=1)
     """In a part's weight, how much its posts count against its number of nodes."""
-    min_node_size: int | None = Field(None, ge=1)
+    min_node_size: int | None = Field(default=None, ge=1)
     """In place of `alpha`: the fewest posts that make a node worth keeping."""
     weight: str | None = None
     """In place of `alpha`: `power:X,Y`, `power:X,Y,FACTOR`, `log:X,Y` or `exp:Y`."""
