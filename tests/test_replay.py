@@ -100,7 +100,7 @@ def test_cutting_the_end_off_a_recording_changes_no_earlier_window(workspace, tm
 
 def test_the_first_window_starts_from_the_topics_examples(workspace):
     add_topic(workspace, "trouble", examples=demo_examples(300), replace=True)
-    assert replay(workspace)["on_topic"][0] > 0
+    assert replay(workspace, max_keywords=40)["on_topic"][0] > 0
 
 
 def test_keywords_are_kept_between_reselections(workspace):

@@ -44,11 +44,19 @@ def in_parallel(frame: pl.DataFrame, expression: pl.Expr) -> pl.Series:
 
 def _split(texts: pl.Series) -> pl.Series:
     found = texts.str.extract_all(_WORD)
+    rows = texts.str.contains(f"[{_HAN}{_ABUGIDAS}]{{3}}").arg_true()
+    if rows.is_empty():
+        return found
+    # Lists cannot be changed in place, so the few longer ones are appended and gathered back.
+    order = pl.int_range(len(texts), eager=True)
+    order.scatter(rows, pl.int_range(len(rows), eager=True) + len(texts))
+    return pl.concat([found, _with_pieces(found.gather(rows), texts.gather(rows))]).gather(order)
+
+
+def _with_pieces(found: pl.Series, texts: pl.Series) -> pl.Series:
     for script, width in _PIECES:
-        if not texts.str.contains(f"[{script}]{{{width + 1}}}").any():
-            continue
         runs = texts.str.extract_all(f"[{script}]{{{width + 1},}}")
-        for shift in range(width):
+        for shift in range(width if runs.list.len().sum() else 0):
             shifted = runs.list.eval(pl.element().str.slice(shift)).list.join(" ")
             found = found.list.concat(shifted.str.extract_all(f"[{script}]{{{width}}}"))
     return found

@@ -6,7 +6,7 @@ from functools import cache
 import polars as pl
 
 from tagtide.text import words
-from tagtide.text.stop_words import stop_lists as stop_lists
+from tagtide.text.stop_words import stop_lists
 from tagtide.topics.topic import Topic
 
 _SCRIPTS = {
