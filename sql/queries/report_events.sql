@@ -13,7 +13,6 @@ totals as (
         topic,
         story,
         first(day order by volume desc, day) as day,
-        first(status order by day) as first_status,
         count(*) as days,
         sum(size)::bigint as total_size,
         sum(volume) as total_volume,
@@ -39,7 +38,7 @@ curves as (
 )
 
 select
-    topic, place, story, day, event, label, first_status as status, days, out_of, surprise,
+    topic, place, story, day, event, label, status, days, out_of, surprise,
     total_size as size, total_volume as volume, is_floor as at_least, curves,
     size as peak_size, volume as peak_volume, usual, texts, authors, growth, tags, words, sub_events
 from leading_stories

@@ -1,4 +1,4 @@
--- One row per topic and half hour with imported posts, from $since up to $until.
+-- One row per topic and $step of time with imported posts, from $since up to $until.
 with imported as (
     select 'all' as topic, created_at
     from posts
@@ -12,8 +12,8 @@ with imported as (
 
 select
     topic,
-    time_bucket(interval 30 minutes, created_at, $since::timestamptz) as window_start,
-    window_start + interval 30 minutes as window_end,
+    time_bucket($step::interval, created_at, $since::timestamptz) as window_start,
+    window_start + $step::interval as window_end,
     count(*) as posts
 from imported
 group by topic, window_start

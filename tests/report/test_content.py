@@ -95,11 +95,11 @@ def test_a_followed_topic_that_stopped_or_never_began_is_not_healthy(workspace):
 
 
 def test_imports_alone_claim_no_recall_and_no_health(workspace):
-    store(workspace, posts=[post(n, "Rain", is_imported=True) for n in range(40)])
+    store(workspace, posts=[post(n, "Rain", is_imported=True) for n in range(7, 1000, 25)])
     path = write_report(workspace)
     assert path.name == "2026-03-01.html"
     assert "These posts were imported Imported posts 40" in text_of(path)
-    assert "00:00 to 00:30\n30 posts" in html_of(path, "volume")
+    assert "00:30 to 01:00\n2 posts" in html_of(path, "volume")
     assert not re.search("Recall|healthy|Budget", path.read_text("utf-8").partition("<body>")[2])
 
 
@@ -126,7 +126,7 @@ def test_a_day_keeps_its_ranks_and_a_range_adds_up_each_story(workspace):
     assert "Weather 900 faded" in text_of(day, "stories")
     both = text_of(write_report(workspace, FIRST_DAY, SECOND_DAY), "events")
     assert "4 stories" in both
-    assert "1 Dam bursts new 450 posts over 2 days 400 on 2 Mar" in both
+    assert "1 Dam bursts 450 posts over 2 days 400 on 2 Mar" in both
 
 
 def test_the_map_links_the_tags_that_share_posts(workspace):

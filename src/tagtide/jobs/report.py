@@ -151,7 +151,7 @@ def _collected(session: Session, run: str, span: Window) -> dict[str, pl.DataFra
         "topics": session.query("report_topics", run=run),
         "windows": windows,
         "keywords": keywords,
-        "imports": session.query("report_imports", **scope),
+        "imports": session.query("report_imports", **scope, step=collection.import_step(span)),
         "gaps": session.query("report_gaps", **scope),
     }
 

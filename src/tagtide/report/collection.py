@@ -102,16 +102,30 @@ class Imported:
     volume: Figure
 
 
+def import_step(span: Window) -> timedelta:
+    """How finely imported posts are counted."""
+    return timedelta(minutes=1 if span.length < timedelta(3) else 60)
+
+
 def collection_timeline(facts: Facts) -> Timeline:
-    """The part of the span that has data, so that a recording of minutes fills its charts."""
+    """The part of the span that has data, so that a recording of minutes fills its charts.
+
+    Bars that join several windows start at round times.
+    """
     spans = [
         *facts.windows.select("window_start", "window_end").unique().rows(),
         *facts.imports.select("window_start", "window_end").unique().rows(),
-        *facts.gaps.select("gap_start", "gap_end").rows(),
     ]
-    start = max(facts.span.start, min((start for start, _ in spans), default=facts.span.start))
-    end = min(facts.span.end, max((end for _, end in spans), default=facts.span.end))
-    return Timeline(Window(start, end) if start < end else facts.span, facts.zone)
+    times = [time for span in (*spans, *facts.gaps["gap_start", "gap_end"].rows()) for time in span]
+    start = max(facts.span.start, min(times, default=facts.span.start))
+    end = min(facts.span.end, max(times, default=facts.span.end))
+    if start >= end:
+        return Timeline(facts.span, facts.zone)
+    finest = max((until - since for since, until in spans), default=facts.span.length)
+    step = Timeline(Window(start, end), facts.zone).step(_MOST_BARS, finest)
+    if step > finest:
+        start -= (start - facts.span.start) % step
+    return Timeline(Window(start, end), facts.zone)
 
 
 def outage_marks(gaps: pl.DataFrame, timeline: Timeline) -> list[Row]:
@@ -156,7 +170,7 @@ def imported(canvas: Canvas, facts: Facts, timeline: Timeline, topic: str) -> Im
     spans = facts.imports.filter(topic=topic).to_dicts()
     if not spans:
         return None
-    step = timeline.step(_MOST_BARS, timedelta(minutes=30))
+    step = timeline.step(_MOST_BARS, spans[0]["window_end"] - spans[0]["window_start"])
     bars, tips = [], []
     for group in _binned(spans, timeline, step):
         start = timeline.span.start + _bin_of(group[0], timeline, step) * step

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from math import sqrt
 
 import polars as pl
 
@@ -115,8 +116,12 @@ def _curve(canvas: Canvas, facts: Facts, curves: Sequence[Row]) -> tuple[Figure,
 def _stories(canvas: Canvas, facts: Facts, history: Timeline, topic: str) -> list[Row]:
     stories = facts.stories.filter(topic=topic).to_dicts()
     labels = {story["story"]: story["label"] for story in stories}
+    largest = max((day["size"] for story in stories for day in story["history"]), default=0)
+    # A bar with no width gives every row the same scale.
+    ceiling = bar("collected", {"x": 0, "x2": 0}, 0, sqrt(largest))
     for story in stories:
-        story["figure"] = canvas.add("strip", _story_marks(facts, history, story["history"]))
+        marks = _story_marks(facts, history, story["history"])
+        story["figure"] = canvas.add("strip", [*marks, ceiling])
         story["related"] = [labels[other] for other in story["related"] or () if other in labels]
     return stories
 
@@ -129,7 +134,8 @@ def _story_marks(facts: Facts, timeline: Timeline, history: Sequence[Row]) -> li
         tip = f"{wording.short_day(day['day'])}: {wording.counted(day['size'], 'post')}"
         spare = max(0, extent["x2"] - extent["x"] - _WIDEST_BAR) / 2
         slim = {"x": extent["x"] + spare, "x2": extent["x2"] - spare}
-        marks.append(bar("fresh" if day["status"] == "new" else "collected", slim, 0, day["size"]))
+        layer = "fresh" if day["status"] == "new" else "collected"
+        marks.append(bar(layer, slim, 0, sqrt(day["size"])))
         marks.append({"layer": "hover", **extent, "tip": f"{tip}, {day['status']}"})
     return marks
 
