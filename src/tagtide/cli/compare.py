@@ -124,7 +124,9 @@ def _in_words(advice: "Advice", topic: str) -> str:
         f"Recommended: windows of {window}, with {share:.0%} of the posts for sampling: about "
         f"{advice.sample_posts:,} sampled and up to {setup.budget:,} tracked in each.\n"
         f"Expect a recall of about {advice.recall:.0%}, and {low:.0%} to {high:.0%} in four "
-        f"windows out of five. A window's own estimate is good to about ±{advice.margin:.0%}.\n"
+        "windows out of five.\n"
+        f"Your estimate of it will be good to about ±{advice.margin:.0%} in one window, and "
+        f"±{advice.period_margin:.0%} over the period.\n"
         f"Settings: window = {window}, sampling.rate = {setup.sample_rate:g}, "
         f"sampling.max_posts = {advice.sample_posts}, topics.{topic}.budget = {setup.budget}"
     )

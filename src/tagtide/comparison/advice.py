@@ -21,7 +21,7 @@ class Advice:
     """The best setup found, and in `tried` one row for each setup, that one first.
 
     `usual_range` holds the recall of four windows in five. `margin` is how far either way an
-    average window's own estimate of its recall would reach.
+    average window's own estimate of its recall would reach, and `period_margin` the whole period's.
     """
 
     setup: Setup
@@ -29,6 +29,7 @@ class Advice:
     recall: float
     usual_range: tuple[float, float]
     margin: float
+    period_margin: float
     tried: pl.DataFrame
 
 
@@ -50,7 +51,7 @@ def recommend(trials: Trials, base: Setup, method: str, posts: float, period: ti
     def coverage(setup: Setup) -> float:
         if setup not in runs:
             runs[setup] = trials.windows(setup, method, since)
-        return float(runs[setup]["tracked_on_topic"].sum() / max(runs[setup]["on_topic"].sum(), 1))
+        return float(trials.score(method, runs[setup])["coverage"].item() or 0)
 
     def split(length: timedelta, share: float) -> Setup:
         total, stream = posts * (length / period), trials.posts_in(length)
@@ -78,12 +79,16 @@ def recommend(trials: Trials, base: Setup, method: str, posts: float, period: ti
         )
         for setup in order
     )
+    recall = (pl.col("tracked_on_topic") / pl.col("on_topic")).fill_nan(None)
+    low, high = (runs[chosen].select(recall.quantile(q)).item() or 0.0 for q in (0.1, 0.9))
     return Advice(
-        chosen,
-        _sample_posts(trials, chosen),
-        coverage(chosen),
-        *_spread(runs[chosen], chosen.sample_rate),
-        tried,
+        setup=chosen,
+        sample_posts=_sample_posts(trials, chosen),
+        recall=coverage(chosen),
+        usual_range=(low, high),
+        margin=_margin(runs[chosen], chosen.sample_rate, 1),
+        period_margin=_margin(runs[chosen], chosen.sample_rate, period / chosen.window),
+        tried=tried,
     )
 
 
@@ -91,16 +96,7 @@ def _sample_posts(trials: Trials, setup: Setup) -> int:
     return max(1, round(setup.sample_rate * trials.posts_in(setup.window)))
 
 
-def _spread(windows: pl.DataFrame, rate: float) -> tuple[tuple[float, float], float]:
-    recall = (pl.col("tracked_on_topic") / pl.col("on_topic")).fill_nan(None)
-    low, high, caught, on_topic = (
-        windows.select(
-            recall.quantile(0.1).alias("low"),
-            recall.quantile(0.9).alias("high"),
-            pl.mean("tracked_on_topic", "on_topic"),
-        )
-        .fill_null(0)
-        .row(0)
-    )
-    average = Tally(caught, on_topic - caught, 0, 0, 1 / rate, True).as_recall()
-    return (low, high), average.width / 2
+def _margin(windows: pl.DataFrame, rate: float, count: float) -> float:
+    """Half the width of the recall interval over `count` average windows."""
+    caught, on_topic = windows.select(pl.mean("tracked_on_topic", "on_topic") * count).row(0)
+    return Tally(caught, on_topic - caught, 0, 0, 1 / rate, True).as_recall().width / 2

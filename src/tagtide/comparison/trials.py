@@ -175,7 +175,9 @@ class Trials:
         """The whole recording's sample, and how many posts it took in each window."""
         key = (setup.window, setup.sample_rate, setup.sampler)
         if key not in self._samples:
-            sampling = Sampling(rate=setup.sample_rate, sampler=setup.sampler)
+            sampling = Sampling.model_validate(
+                {"rate": setup.sample_rate, "sampler": setup.sampler}
+            )
             drawn = [self._drawn(span, sampling) for span in self.recording.windows(setup.window)]
             samples, counts = zip(*drawn, strict=True)
             self._samples[key] = pl.concat(samples).unique("id", keep="first"), pl.Series(counts)

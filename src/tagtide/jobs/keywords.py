@@ -10,7 +10,8 @@ import polars as pl
 
 from tagtide.errors import TagtideError
 from tagtide.jobs.topics import sole_topic, topic_names
-from tagtide.settings import Settings, SourceSettings, Tracking
+from tagtide.settings import Settings, Tracking
+from tagtide.settings.source import SourceSettings
 from tagtide.sources.x import syntax
 from tagtide.store import LIVE, Session
 from tagtide.store.runs import resolve_run

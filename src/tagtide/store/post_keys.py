@@ -24,7 +24,9 @@ def spans_around(times: pl.Series, slack: timedelta) -> list[Span]:
     if known.is_empty():
         return spans
     gaps = known.diff().drop_nulls()
-    widest = gaps.arg_sort(descending=True).head(min((gaps > 2 * slack).sum(), _MOST_SPANS - 1))
+    widest = gaps.arg_sort(descending=True).head(
+        min(int((gaps > 2 * slack).sum()), _MOST_SPANS - 1)
+    )
     ends = [*sorted(widest), len(known) - 1]
     starts = [0, *(end + 1 for end in ends[:-1])]
     return spans + [(known[a] - slack, known[b] + slack) for a, b in zip(starts, ends, strict=True)]
