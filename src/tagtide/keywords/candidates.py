@@ -51,8 +51,8 @@ def candidates_in(
     amounts = amounts_of(pool.weight, pool.merit, pool.copies)
     sums = pool.matrix.T @ np.column_stack([amounts, pool.merit, pool.spell > 0])
     posts, on_topic, merit, real_posts = sums[:, POSTS], sums[:, ON_TOPIC], sums[:, -2], sums[:, -1]
-    precision = on_topic / posts
-    observations = posts**2 / sums[:, SQUARES]
+    precision = on_topic / posts.clip(1e-100)
+    observations = posts**2 / sums[:, SQUARES].clip(1e-300)
     base = float(np.clip(amounts[:, ON_TOPIC].sum() / pool.weight.sum(), 1e-4, 0.99))
 
     words = np.flatnonzero((merit >= _LEAST_MERIT) & request.allows(pool.vocabulary))

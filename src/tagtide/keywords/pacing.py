@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from tagtide.chance import lottery
 from tagtide.keywords.selection import Floats, Ints, Selection
@@ -75,7 +74,7 @@ class Pacer:
 
     @property
     def seen(self) -> int:
-        return round(self._tally[_SEEN])
+        return round(float(self._tally[_SEEN]))
 
     def admit(self, matches: pl.DataFrame) -> pl.DataFrame:
         """The rows to collect, each with its `chance`. Give each match once, in arrival order."""
@@ -122,7 +121,7 @@ class Pacer:
 
     def _times(self, matches: pl.DataFrame) -> Floats:
         elapsed = (matches["created_at"] - self.window.start).dt.total_microseconds().fill_null(0)
-        return elapsed.to_numpy() / (self.window.length / timedelta(microseconds=1))
+        return (elapsed / (self.window.length / timedelta(microseconds=1))).to_numpy()
 
     def _per_match(self, matches: pl.DataFrame, combined: pl.Expr) -> Ints:
         keywords = self.selection.frame["keyword"]
@@ -152,7 +151,7 @@ def _admit(terms: _Terms, tally: Floats, times: Floats, tiers: Ints, draws: Floa
 
 
 @numba.njit(cache=True, nogil=True)
-def _record(tally: Floats, times: Floats, tiers: Ints, chances: NDArray[np.float64]) -> None:
+def _record(tally: Floats, times: Floats, tiers: Ints, chances: Floats) -> None:
     for match in range(len(times)):
         _advance(tally, times[match])
         _count(tally, tiers[match], 1 / chances[match])
