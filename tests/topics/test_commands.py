@@ -22,7 +22,8 @@ def labelled(tmp_path):
 
 
 def test_a_topic_is_added_listed_shown_tried_and_removed(tagtide, labelled):
-    added = tagtide("topic", "add", "floods", "--examples", labelled, "--label-column", "kind", "--positive", "wet")  # fmt: skip
+    options = ("--examples", labelled, "--label-column", "kind", "--positive", "wet")
+    added = tagtide("topic", "add", "floods", *options)
     assert "precision 1.00, recall 1.00" in added.out
     assert "has seen no ordinary posts" in added.err
     [listed] = json.loads(tagtide("topic", "list", "--format", "json").out)

@@ -65,9 +65,7 @@ def label(
     say(f"Saved {len(audited)} answers.")
     if not all(audited):
         version = labelling.learn_from_labels(workspace, name).version
-        say(
-            f"{name} is at version {version}. `tagtide topic rejudge {name}` applies it to old posts."
-        )
+        say(f"{name} is at version {version}. For old posts: tagtide topic rejudge {name}")
     if any(audited):
         show(labelling.audit_results(workspace, name), output)
 

@@ -12,7 +12,6 @@ from scipy.stats import zscore
 from sklearn.preprocessing import normalize
 
 from tagtide.messages import progress
-from tagtide.text.words import in_parallel, plain
 from tagtide.topics.corpus import Corpus
 from tagtide.topics.encoder import Encoder, Vectors, load_encoder
 from tagtide.topics.names import Names
@@ -20,11 +19,12 @@ from tagtide.topics.spreading import company
 from tagtide.topics.topic import Marks, Scores
 from tagtide.topics.training import LEAST_SEED_POSTS, Trained, from_guesses, unlearned
 
-_RANDOM_POSTS = 3000
+_RANDOM_POSTS = 5000
 _PROMISING_POSTS = 1000
 _CLEARLY_SIMILAR = 0.3
 _CANDIDATE_WORDS = 1500
 _RELATED_WORDS = 300
+_NOT_PROSE = r"\{\{\w+\}\}|@\w+|https?://\S+"
 
 
 def from_description(sentence: str, background: pl.DataFrame) -> Trained:
@@ -37,7 +37,7 @@ def from_description(sentence: str, background: pl.DataFrame) -> Trained:
     corpus = Corpus(background)
     importance = _worth_reading(Names(related).found_in(corpus.posts["text"]))
     read = importance > 0
-    texts = in_parallel(corpus.posts.filter(read), plain(pl.col("text")))
+    texts = corpus.posts["text"].filter(read).str.replace_all(_NOT_PROSE, " ")
     with progress(f"Reading {len(texts):,} posts", len(texts)) as advance:
         vectors = encoder.encode(texts.to_list(), advance)
     guessed = np.zeros_like(read)

@@ -17,9 +17,10 @@ _TELLING_LIFT = 2.0
 _HIGHEST_LIFT = 4.0
 # Brings the lift to the size of the other features, so that it is held back as much as they are.
 _LIFT_SCALE = 0.3
-_FALSE_FRIEND_IMPORTANCE = 20.0
+_FALSE_FRIEND_IMPORTANCE = 150.0
+_EXAMPLE_IMPORTANCE = 0.6
+_NAMES_DROPPED = 0.3
 _MOST_FRAGMENTS = 20_000
-K = dict(wp=1, drop=0.3, cut=0.55, r=0.25, frag=1, H=20)
 
 
 class Lesson(NamedTuple):
@@ -40,25 +41,29 @@ def transfer(
     random = np.random.default_rng(0)
     examples, others, stream = presence[on], presence[off], presence[~on & ~off]
     lift = np.minimum(_lift(examples, stream), _lift(examples, others))
-    doubtful, false_friends = _suspects(examples[:, content], stream[:, content])
+    doubtful = _may_be_on_topic(examples[:, content], stream[:, content])
+    false_friends = (stream @ _telling(examples, stream).astype(float) > 0) & ~doubtful
 
     # Posts about the next event will lack this one's names, so some copies go without them.
     is_name = (lift > _TELLING_LIFT) & (examples.sum(axis=0) > 0.02 * examples.shape[0])
-    unnamed = _thinned(examples, 1 - K["drop"] * is_name[examples.indices], random)
+    unnamed = _thinned(examples, 1 - _NAMES_DROPPED * is_name[examples.indices], random)
     # Scraps of ordinary posts show that being short is no sign of the topic.
     ordinary = stream[~doubtful][:_MOST_FRAGMENTS]
     scraps = _thinned(
         ordinary, random.uniform(0, 0.5, ordinary.shape[0])[rows_of(ordinary)], random
     )
 
-    example_importance = K["wp"] * max(1, K["r"] * stream.shape[0] / examples.shape[0]) ** 0.5
+    example_importance = _EXAMPLE_IMPORTANCE * max(1, stream.shape[0] / on.sum() / 4) ** 0.5
+    if not off.any():
+        # Nothing then shows which of the examples' words are only the style of their source.
+        example_importance /= 2
     parts = [
         (examples, True, example_importance),
         (unnamed, True, example_importance),
         (others, False, example_importance),
         (stream[~doubtful & ~false_friends], False, 1.0),
-        (stream[false_friends], False, K["H"]),
-        (scraps, False, K["frag"]),
+        (stream[false_friends], False, _FALSE_FRIEND_IMPORTANCE),
+        (scraps, False, 3.0),
     ]
     matrices, labels, importance = zip(*parts, strict=True)
     sizes = [matrix.shape[0] for matrix in matrices]
@@ -78,21 +83,25 @@ def _lift(examples: sparse.csr_array, others: sparse.csr_array) -> Scores:
     return np.asarray(np.log((here + floor) / (there + floor)))
 
 
-def _suspects(examples: sparse.csr_array, stream: sparse.csr_array) -> tuple[Marks, Marks]:
-    """The stream's posts that hold a telling word: those that may be on topic, and the rest.
+def _telling(examples: sparse.csr_array, stream: sparse.csr_array) -> Marks:
+    is_common = examples.sum(axis=0) > 0.004 * examples.shape[0]
+    return np.asarray(is_common & (_lift(examples, stream) > _TELLING_LIFT))
 
-    In the stream `tornado` keeps the company of other telling words, and `boston` does not.
+
+def _may_be_on_topic(examples: sparse.csr_array, stream: sparse.csr_array) -> Marks:
+    """The stream's posts with a telling word that keeps the company of others there.
+
+    `tornado` does, and `boston` does not.
     """
     lift, posts = _lift(examples, stream).clip(0), stream.sum(axis=0)
-    telling = (lift > _TELLING_LIFT) & (examples.sum(axis=0) > 0.004 * examples.shape[0])
+    telling = _telling(examples, stream)
     total = stream @ lift
     usual = total.mean()
     company = (stream.T @ total - posts * lift + 3 * usual) / (posts + 3)
     attested = company[telling & (posts >= 5)]
     best = np.quantile(attested, 0.95) if len(attested) else usual
-    trusted = telling & (company >= usual + K["cut"] * (best - usual))
-    doubtful = stream @ trusted.astype(float) > 0
-    return doubtful, (stream @ telling.astype(float) > 0) & ~doubtful
+    trusted = telling & (company >= usual + 0.55 * (best - usual))
+    return np.asarray(stream @ trusted.astype(float) > 0)
 
 
 def _thinned(
