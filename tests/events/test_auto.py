@@ -76,6 +76,12 @@ def test_copies_of_spam_rank_below_every_real_event(ending):
     assert set(parts(posts).tail(1000)) <= {None, 3}
 
 
+def test_spam_that_borrows_an_events_words_does_not_lift_it():
+    spam = pl.DataFrame({"text": ["Cheap tents for sale, no dust, order yours now"] * 5000})
+    found = events(pl.concat([mixed(flood=400, quake=300), spam], how="diagonal")).events
+    assert found["size"].to_list() == [400, 300]
+
+
 def test_one_busy_author_ranks_below_a_crowd():
     flood = about("flood", 100).with_columns(author=pl.lit("bot"))
     quake = about("quake", 40).with_columns(author=pl.int_range(40).cast(str))

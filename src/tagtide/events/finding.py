@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tagtide.events.arrays import NONE, Floats, Ints, lists, relabel
+from tagtide.events.arrays import NONE, Floats, Ints, lists, relabel, sums
 from tagtide.events.auto import group_texts
 from tagtide.events.corpus import MOST_POSTS_READ, Corpus
 from tagtide.events.counting import count_events
@@ -126,7 +126,8 @@ def _described(events: pl.DataFrame, reading: _Reading) -> tuple[pl.DataFrame, I
     variety = np.interp(wording.sameness, _TEMPLATE_SAMENESS, (1, 0))
     variety[wording.lengths < _SHORTEST_TEMPLATE] = 1
     focus = np.clip(wording.cohesion / _FULL_COHESION, 0.25, 1)
-    strength = focus * _strength(events, texts * variety)
+    reach = sums(reading.event_of_text + 1, np.log10(terms.copies), count + 1)[1:]
+    strength = focus * _voices(events, (texts + reach) * variety)
     described = events.with_columns(
         label=pl.Series(labels, dtype=pl.String),
         texts=pl.Series(texts),
@@ -137,12 +138,10 @@ def _described(events: pl.DataFrame, reading: _Reading) -> tuple[pl.DataFrame, I
     return described, relabel(examples, reading.rows)
 
 
-def _strength(events: pl.DataFrame, texts: Floats) -> Floats:
-    """How many different things were said. Copies, and one busy author, add little."""
-    sizes = np.maximum(events["size"].to_numpy(), 1)
+def _voices(events: pl.DataFrame, texts: Floats) -> Floats:
+    """How many different things were said in the stream. One busy author adds little."""
     authors = events["authors"].fill_null(events["size"]).to_numpy()
-    voices = np.clip(texts, 1, _TEXTS_PER_AUTHOR * np.maximum(authors, 1))
     # A sampled post may stand for many, but one lucky draw should not make an event the top one.
-    unseen = np.sqrt(events["volume"].to_numpy() / sizes)
-    strength: Floats = voices * (1 + np.log10(sizes / voices)) * unseen
-    return strength
+    unseen = np.sqrt(events["volume"].to_numpy() / np.maximum(events["size"].to_numpy(), 1))
+    voices: Floats = np.clip(texts, 1, _TEXTS_PER_AUTHOR * np.maximum(authors, 1)) * unseen
+    return voices

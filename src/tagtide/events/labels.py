@@ -44,10 +44,15 @@ def label_of(keys: Sequence[Key], texts: Sequence[str], tags: Sequence[str]) -> 
     tag = next((key for key in keys[:3] if key.is_tag and key.rate >= _LEAST_TAG_RATE), None)
     least = max(_LEAST_RATE, 0.3 * max((key.rate for key in keys), default=0))
     words = [key for key in keys if not key.is_tag and key.rate >= least]
-    words = [key for key in words if not (tag and key.forms[0] in tag.forms[0])]
-    found = [(text, _best(_spans(text, words), _LABEL_WORDS - bool(tag))) for text in texts]
-    text, spans = max(found, key=lambda one: sum(s.key.rate for s in one[1]), default=("", []))
-    phrases = ", ".join(_phrases(text, spans)) or ", ".join(words_of(words)[:3])
+    leading = [key for key in words if _stands_alone(key)]
+    leading = [key for key in leading if not (tag and key.forms[0] in tag.forms[0])]
+    drafts = []
+    for text in texts:
+        spans = _best(_spans(text, words), leading, _LABEL_WORDS - bool(tag))
+        pieces = _phrases(text, spans)
+        drafts.append((sum(span.key.rate for span in spans) - 0.1 * len(pieces), pieces))
+    _, pieces = max(drafts, key=lambda draft: draft[0], default=(0, []))
+    phrases = ", ".join(pieces or words_of(leading)[:3])
     if tag:
         return ": ".join(filter(None, [_as_written("#" + tag.forms[0], texts), phrases]))
     if phrases:
@@ -71,9 +76,9 @@ def _spans(text: str, keys: Sequence[Key]) -> list[_Span]:
     return spans
 
 
-def _best(spans: Sequence[_Span], count: int) -> list[_Span]:
-    """The first few, and any that complete one of them, as "New" does "York"."""
-    first = [span for span in spans if _stands_alone(span.key)][:count]
+def _best(spans: Sequence[_Span], leading: Sequence[Key], count: int) -> list[_Span]:
+    """The first few leading keys, and any that complete one of them, as "New" does "York"."""
+    first = [span for span in spans if span.key in leading][:count]
     edges = {edge for span in first for edge in (span.start - 1, span.end + 1)}
     return first + [span for span in spans if span not in first and edges & {*span[:2]}][:2]
 

@@ -36,27 +36,36 @@ class _Model(NamedTuple):
 def place_texts(terms: Terms, group_of_text: Ints) -> Ints:
     """One round of naive Bayes, with each text left out of its own group's counts."""
     model = _learn(terms, group_of_text)
-    return largest_first(_best_groups(terms.bounds, terms.held, group_of_text, model))
+    return largest_first(
+        _best_groups(terms.bounds, terms.held, group_of_text, _needs(terms), model)
+    )
 
 
 def place_all(terms: Terms, sample: Terms, group_in_sample: Ints, step: int) -> Ints:
     """Place every text by what was learnt from `terms.every(step)`."""
     home = np.full(len(terms.bounds) - 1, NONE)
     home[::step] = group_in_sample
-    model = _learn(sample, group_in_sample)
+    model, needs = _learn(sample, group_in_sample), _needs(terms)
 
     def place(start: int) -> Ints:
-        end = start + _BLOCK
-        return _best_groups(terms.bounds[start : end + 1], terms.held, home[start:end], model)
+        block, bounds = slice(start, start + _BLOCK), terms.bounds[start : start + _BLOCK + 1]
+        return _best_groups(bounds, terms.held, home[block], needs[block], model)
 
     with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
         return largest_first(np.concatenate(list(threads.map(place, range(0, len(home), _BLOCK)))))
 
 
+def _needs(terms: Terms) -> Floats:
+    """How well each text must fit. A long one fits by chance, and a much copied one may be spam."""
+    length = np.maximum(np.diff(terms.bounds) / _USUAL_LENGTH, 1)
+    needs: Floats = length * np.maximum(np.log10(terms.copies), 1) ** 2
+    return needs
+
+
 def _learn(terms: Terms, group_of_text: Ints) -> _Model:
     """A text may join only a group that it fits: one whose common and own terms it holds.
 
-    A long text, a small group and much chatter each make a chance fit likelier, and ask for more.
+    A small group and much chatter each make a chance fit likelier, and ask for more.
     """
     profiles = profiles_of(terms, group_of_text)
     bounds, entries = profiles.by_term(len(terms.weights))
@@ -93,7 +102,7 @@ def cores(terms: Terms, group_of_text: Ints) -> Ints:
 
 
 @numba.njit(cache=True, nogil=True)
-def _best_groups(bounds: Ints, held: Ints, homes: Ints, model: _Model) -> Ints:
+def _best_groups(bounds: Ints, held: Ints, homes: Ints, needs: Floats, model: _Model) -> Ints:
     term_bounds, groups, evidence, priors = model
     chosen = np.full(len(homes), NONE)
     totals = np.zeros((len(priors), 2), np.float32)
@@ -110,10 +119,10 @@ def _best_groups(bounds: Ints, held: Ints, homes: Ints, model: _Model) -> Ints:
                 own = int(group == home)
                 totals[group, 0] += evidence[own, entry, 0]
                 totals[group, 1] += evidence[own, entry, 1]
-        best, needed = 0.0, max((bounds[text + 1] - bounds[text]) / _USUAL_LENGTH, 1)
+        best = 0.0
         for place in range(distinct):
             group = seen[place]
-            if totals[group, 1] >= needed and totals[group, 0] + priors[group] > best:
+            if totals[group, 1] >= needs[text] and totals[group, 0] + priors[group] > best:
                 best, chosen[text] = totals[group, 0] + priors[group], group
             totals[group, 0] = totals[group, 1] = 0
     return chosen

@@ -47,6 +47,7 @@ class Terms(NamedTuple):
     held: Ints
     tagged: Matrix
     text_of_post: Ints
+    copies: Ints
     stems: pl.Series
     holders: Ints
     weights: Floats
@@ -80,6 +81,7 @@ class Terms(NamedTuple):
             bounds=held.indptr.astype(np.int64),
             held=held.indices.astype(np.int64),
             tagged=self.tagged[::step],
+            copies=self.copies[::step],
             holders=_uses(held),
         )
 
@@ -138,6 +140,7 @@ def read_terms(
         held.indices.astype(np.int64),
         _binary(tagged @ keep),
         text_of_post,
+        np.bincount(text_of_post),
         pl.concat([stems.gather(shared), "#" + stems.gather(twice)]),
         _uses(held),
         np.append(weights[shared], np.full(len(twice), _TAG_WEIGHT)),
