@@ -120,7 +120,9 @@ def reached(tmp_path_factory, uncompressed):
         session.insert(
             "examples", pl.DataFrame({"topic": "t", "position": 0, "text": [theirs[0], others[0]]})
         )
-        session.rows("insert into topic_words values ('t', 1, $word, 1, 1)", word=SECRET.lower())
+        session.rows(
+            "insert into topic_words values ('t', 1, $word, 1, 1, 1, 1)", word=SECRET.lower()
+        )
 
     (workspace.state / "prefect").mkdir()
     # The table is encoded twice, as Prefect does it.

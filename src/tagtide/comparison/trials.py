@@ -103,8 +103,6 @@ class Trials:
         if method == "sample":
             # What it keeps is charged as tracked, which leaves what a walk rejected.
             rows = rows.with_columns(sampled=pl.col("sampled") - pl.col("matched"))
-        if method in _NEED_NO_SAMPLE:
-            rows = rows.with_columns(sampled=0)
         if method == HINDSIGHT:
             # Knowing the window, it need not hold any budget back for a burst.
             unpaced = pl.col("first_on_topic") > pl.col("tracked_on_topic")
@@ -136,7 +134,11 @@ class Trials:
     ) -> pl.DataFrame:
         """One row for each method, added up over the scored windows."""
         since = since or self.scored_from([setup.window])
-        return pl.concat(self.score(name, self.windows(setup, name, since)) for name in methods)
+        runs = ((name, self.windows(setup, name, since)) for name in methods)
+        return pl.concat(
+            self.score(name, rows.with_columns(sampled=0) if name in _NEED_NO_SAMPLE else rows)
+            for name, rows in runs
+        )
 
     def sweep(
         self, setup: Setup, methods: Sequence[str], setting: Sweep, values: Sequence[Any]

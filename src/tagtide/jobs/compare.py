@@ -54,6 +54,8 @@ class Comparison:
                 f"No post in {recording.name} is about {topic}, so there is no coverage to compare."
             )
         self._manual = tracking.manual or classifier.keywords or ()
+        # A topic of exact names is tracked by those names, whatever the setting.
+        self._own_method = "manual" if classifier.keywords else tracking.method
         self._setup = Setup(
             settings.window_length,
             settings.sampling.rate,
@@ -111,7 +113,7 @@ class Comparison:
                 f"{stream:,.0f}), so there is nothing to split: set no budget."
             )
         with self._progress(len(self._trials.usual_lengths()) + len(SAMPLE_SHARES) - 1):
-            return recommend(self._trials, self._setup, self._tracking.method, total, length)
+            return recommend(self._trials, self._setup, self._own_method, total, length)
 
     def _posts_to_spend(self, posts: int | None, dollars: float | None, period: timedelta) -> float:
         setup = self._setup
