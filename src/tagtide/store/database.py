@@ -25,6 +25,7 @@ FORMAT_VERSION = 1
 PATIENCE_SECONDS = 20.0
 _POLL_SECONDS = 0.02
 _IDLE_SECONDS = 0.5
+_KNOCK_SECONDS = 1.5
 _NO_ROOM = "No space left|quota exceeded|File too large"
 _CONFIG: dict[str, Any] = {
     "TimeZone": "UTC",
@@ -49,11 +50,37 @@ def store_at(path: Path) -> "Store":
     return Store(path)
 
 
+class _Queue:
+    """A file that waiting processes keep touching, since a lock alone lets the busiest one win."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def knock(self) -> None:
+        with suppress(OSError):
+            self._path.touch()
+
+    def leave(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
+
+    def is_waiting(self) -> bool:
+        try:
+            return abs(time.time() - self._path.stat().st_mtime) < _KNOCK_SECONDS
+        except OSError:
+            return False
+
+    def make_way(self, patience: float) -> None:
+        deadline = time.monotonic() + min(patience, _KNOCK_SECONDS)
+        while self.is_waiting() and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+
+
 class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._state = path.with_name(".tagtide")
-        self._knock = self._state / "knock"
+        self._queue = _Queue(self._state / "knock")
         self._writer = FileLock(self._state / "store.lock", thread_local=False)
         self._turn = threading.RLock()
         self._connection: duckdb.DuckDBPyConnection | None = None
@@ -111,7 +138,7 @@ class Store:
 
         def watch() -> None:
             while not finished.wait(_POLL_SECONDS):
-                if self._knock.exists() or time.monotonic() - self._last_use > _IDLE_SECONDS:
+                if self._queue.is_waiting() or time.monotonic() - self._last_use > _IDLE_SECONDS:
                     with self._turn:
                         self._close()
 
@@ -168,7 +195,7 @@ class Store:
             finally:
                 self._in_session = False
                 self._last_use = time.monotonic()
-                if not self._lingering:
+                if not self._lingering or self._queue.is_waiting():
                     self._close()
 
     def _open(self, writes: bool, patience: float) -> duckdb.DuckDBPyConnection:
@@ -181,10 +208,7 @@ class Store:
             # Opening to write may tidy the file, and one from a newer release must stay untouched.
             self._open(False, patience)
             self._close()
-        if self._knock.exists():
-            with suppress(OSError):
-                self._knock.unlink()
-            time.sleep(3 * _POLL_SECONDS)
+        self._queue.make_way(patience / 2)
         self._connection = connection = self._wait_for_turn(writes, patience)
         if not self._format_checked:
             self._check_format(connection)
@@ -192,13 +216,16 @@ class Store:
 
     def _wait_for_turn(self, writes: bool, patience: float) -> duckdb.DuckDBPyConnection:
         deadline = time.monotonic() + patience
-        holder = "another tagtide command"
+        holder, has_knocked = "another tagtide command", False
         while True:
             try:
                 if writes:
                     # DuckDB locks the inode, so it alone would let a writer into a replaced file.
                     self._writer.acquire(timeout=0)
-                return duckdb.connect(self.path, read_only=not writes, config=_CONFIG)
+                connection = duckdb.connect(self.path, read_only=not writes, config=_CONFIG)
+                if has_knocked:
+                    self._queue.leave()
+                return connection
             except Timeout:
                 pass
             except duckdb.Error as error:
@@ -209,8 +236,8 @@ class Store:
                     holder = found[1]
             if time.monotonic() >= deadline:
                 raise StoreBusy(self.path, holder)
-            with suppress(OSError):
-                self._knock.touch()
+            self._queue.knock()
+            has_knocked = True
             time.sleep(_POLL_SECONDS * random.uniform(0.5, 1.5))
 
     def _check_format(self, connection: duckdb.DuckDBPyConnection) -> None:
