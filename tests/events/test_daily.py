@@ -9,6 +9,7 @@ from tagtide.errors import TagtideError
 from tagtide.jobs.daily import EVENTS, LATTICE, PARTITIONS, candidate_days, link_days, stale_days
 from tagtide.jobs.days import Scope, batches, survey
 from tagtide.jobs.events import events
+from tagtide.lattice import METHODS
 from tagtide.posts import as_posts
 from tagtide.settings import overridden
 from tagtide.store import ALL, LIVE
@@ -78,6 +79,18 @@ def test_days_are_stored_and_linked(filled):
     nodes = "partition_nodes join lattice_nodes using (run, topic, day, node) where method = 'amsp'"
     assert sql(filled, totals.format("tagsets")) == sql(filled, totals.format(nodes)) == tagged
     assert sql(filled, "select distinct method from partitions order by 1") == [("amsp",), ("mst",)]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_lattice_method_gives_its_parts_as_events(workspace, method):
+    texts = ["#a #b #c sun", "#a #b #c sun", "#d rain", "#e #f", "no tag"]
+    store(workspace, on_day(0, pl.DataFrame({"text": texts, "event": None})))
+    run(workspace, DAYS[:1], method=method, parts=9, min_size=1)
+    parts = f"from partitions where method = '{method}' and rank is not null"
+    expected = sql(workspace, f"select rank, label, size {parts} order by rank")
+    assert (
+        expected and sql(workspace, "select event, label, size from events order by 1") == expected
+    )
 
 
 def test_only_what_changed_is_computed_again(filled):

@@ -57,7 +57,8 @@ def label_of(keys: Sequence[Key], texts: Sequence[str], tags: Sequence[str]) -> 
         return ": ".join(filter(None, [_as_written("#" + tag.forms[0], texts), phrases]))
     if phrases:
         return phrases[0].upper() + phrases[1:]
-    return " ".join(f"#{tag}" for tag in tags[:3]) or ", ".join(key.forms[0] for key in keys[:3])
+    plain = ", ".join(key.forms[0] for key in keys[:3])
+    return " ".join(f"#{tag}" for tag in tags[:3]) or plain or "(no words in common)"
 
 
 def _spans(text: str, keys: Sequence[Key]) -> list[_Span]:

@@ -54,7 +54,8 @@ def word_events(terms: Terms, event_of_text: Ints, count: int) -> Wording:
         _story_terms(terms, profiles, count),
         sums(profiles.group, profiles.holders * again, count) / np.maximum(lengths, 1),
         lengths / np.maximum(np.bincount(event_of_text + 1, minlength=count + 1)[1:], 1),
-        cohesion(profiles, terms.weights),
+        # The last parts of a lattice may have no text of their own.
+        np.pad(cohesion(profiles, terms.weights), (0, count - len(profiles.sizes))),
     )
 
 
