@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 import httpx
@@ -76,7 +77,7 @@ def test_serve_collects_behind_a_password_and_stops_on_one_signal(tagtide, works
                 assert "access-control-allow-origin" not in allowed
             assert "already running" in tagtide("serve").err
 
-            eventually(lambda: len(rows(workspace, "from windows")) >= 2, 180)
+            eventually(lambda: time.sleep(0.5) or len(rows(workspace, "from windows")) >= 2, 180)
             assert {count for (count,) in rows(workspace, "select on_topic from windows")} == {6}
             eventually(lambda: "hourly 20" in status(workspace).facts["next runs"])
             if shutil.which("chromium"):
