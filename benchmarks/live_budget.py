@@ -1,32 +1,44 @@
 """What 300 dollars a month buys on X, by window length and by the share spent on the sample."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 import polars as pl
 
-from benchmarks.harness import Page
-from benchmarks.streams import classified
+from benchmarks.harness import DATA, Page
+from benchmarks.streams import classifier
 from tagtide.collector import effective_settings
 from tagtide.keywords import simulate
+from tagtide.posts import as_posts
 from tagtide.sampling import estimate_recall
 from tagtide.sampling.intervals import overall_recall
 from tagtide.settings import Settings
 
-SPEED_UP, DAYS = 20, 6
+SPEED_UP, DAYS = 20, 4
+OTHER_DESIGNS = ((3, 0.1), (3, 0.5), (1, 0.3), (12, 0.3), (24, 0.3))
 PRICE = 0.005
 FREE_SAMPLE_AN_HOUR = 200
 
 
-def crowded(posts: pl.DataFrame) -> pl.DataFrame:
+@cache
+def crowded() -> pl.DataFrame:
     """The stream played faster, so that the money buys only a small part of it."""
     start, time = datetime(2020, 1, 1, tzinfo=UTC), pl.col("created_at")
-    posts = posts.with_columns(created_at=start + (time - time.min()) / SPEED_UP)
+    posts = as_posts(pl.read_parquet(DATA / "stream_ira_2016.parquet"))
+    posts = posts.with_columns(
+        created_at=start + (time - time.min()) / SPEED_UP, source=pl.lit("x")
+    )
     return posts.filter(time < start + timedelta(DAYS))
 
 
+@cache
+def judged(topic: str) -> pl.DataFrame:
+    scores = classifier(topic)[1](crowded()["text"])
+    return crowded().with_columns(score=scores, on_topic=scores >= 0.5)
+
+
 def trial(topic: str, hours: int, sampled: float, budget: int, is_paid: bool = True) -> dict:
-    posts, examples, classify = classified("ira_2016", topic)
-    posts, recalls, found = crowded(posts), [], []
+    posts, (examples, classify), recalls, found = judged(topic), classifier(topic), [], []
 
     def note(observed) -> None:
         recalls.append(vars(estimate_recall(observed, known_rate=False)))
@@ -66,15 +78,7 @@ def main() -> None:
     hourly, rows = (sampled + budget) / hours, []
     for topic in ("disaster", "sport"):
         rows.append({"design": "**derived**", **trial(topic, hours, sampled, budget)})
-        for length, share in (
-            (1, 0.1),
-            (1, 0.5),
-            (3, 0.3),
-            (12, 0.1),
-            (12, 0.3),
-            (12, 0.5),
-            (24, 0.3),
-        ):
+        for length, share in OTHER_DESIGNS:
             posts = hourly * length
             rows.append(trial(topic, length, posts * share, round(posts * (1 - share))))
         free = trial(topic, hours, FREE_SAMPLE_AN_HOUR * hours, sampled + budget, is_paid=False)
@@ -84,10 +88,11 @@ def main() -> None:
     page.text(f"""
         The money buys 83 posts an hour. From it tagtide derives windows of {derived.window}, with
         {sampled} posts sampled and {budget} tracked in each. Here that design meets others that
-        may spend as much, in the in-memory hourly loop.
+        may spend as much, in the in-memory hourly loop. The defaults were chosen with this table in
+        view, as a middle way between more posts and a narrower interval.
 
         The Internet Research Agency stream is played {SPEED_UP} times as fast for {DAYS} days,
-        which gives about {crowded(classified("ira_2016", "sport").posts).height // DAYS:,} posts a
+        which gives about {crowded().height // DAYS:,} posts a
         day. X is thousands of times larger and its topics drift more slowly, so compare the rows
         and do not expect their recall. The sample here is uniform, not drawn in slices, and matches
         are paced post by post. "Estimated" is the 95% interval for the whole run. The free sample

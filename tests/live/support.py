@@ -8,6 +8,7 @@ from datetime import timedelta
 
 import polars as pl
 
+from tagtide.collector import collected_until
 from tagtide.collector.running import collect
 from tagtide.jobs.topics import add_topic, topic_names
 from tagtide.keywords import Selection
@@ -99,6 +100,11 @@ def today():
 def until(moment):
     """A run that ends at the moment, as those within a long window do."""
     return Window(today().start, moment)
+
+
+def caught_up(workspace):
+    moment = now()
+    eventually(lambda: (collected_until(workspace) or today().start) > moment)
 
 
 def post_now(fake, texts, **options):

@@ -1,12 +1,13 @@
 import pytest
 
-from tagtide.collector import collected_until, collector_health
+from tagtide.collector import collector_health
 from tagtide.collector.running import collect
 from tagtide.errors import TagtideError
 from tagtide.jobs.compliance import check_compliance
 from tagtide.jobs.inbox import drain
 from tests.fakes.timeline import made_up, now, spread
 from tests.live.support import (
+    caught_up,
     collecting,
     eventually,
     follow,
@@ -22,11 +23,6 @@ from tests.live.support import (
 
 def use(workspace, fake, **more):
     workspace.change_settings({"source": {"kind": "mastodon", "urls": [fake.url], **more}})
-
-
-def caught_up(workspace):
-    moment = now()
-    eventually(lambda: (collected_until(workspace) or today().start) > moment)
 
 
 def test_the_public_feed_is_sampled_and_matched_and_tag_streams_add_replies(workspace, mastodon):

@@ -59,7 +59,7 @@ def test_x_shows_matches_cost_and_recall_before_any_money_goes(tagtide, workspac
     with workspace.store.write() as session:
         session.rows("insert into posts (id, source, text) values ('1', 'f', 'a flood in town')")
     result = tagtide("source", "add", "x", "--url", x.url, *MONTH)
-    for part in ("83 posts an hour", "every 12h", "[flood] a flood in town", "--for-sampling"):
+    for part in ("83 posts an hour", "every 3h", "[flood] a flood in town", "--for-sampling"):
         assert part in result.err
     assert (result.code, x.bill, workspace.settings().source) == (1, 0, None)
 
@@ -117,12 +117,12 @@ def test_windows_and_budgets_follow_the_money(limit, chosen):
     posts = settings.sampling.max_posts + sum(settings.tracking_for(t).budget for t in "ab")
     affordable = limit / 0.005 * (settings.window_length / timedelta(days=30))
     assert 0.8 * affordable <= posts <= max(3, affordable)
-    assert settings.window == chosen.get("window", {5: "1d", 300: "12h", 15_000: "1h"}[limit])
+    assert settings.window == chosen.get("window", {5: "1d", 300: "3h", 15_000: "1h"}[limit])
 
 
 def test_a_sample_from_elsewhere_leaves_the_money_to_tracking_and_gives_no_recall():
     settings = on_x(sample_source={"kind": "bluesky"}, topics={"a": {"budget": 7, "ban": ["b"]}})
     derived = effective_settings(settings, ["a", "b"])
-    assert [derived.tracking_for(topic).budget for topic in "ab"] == [7, 475]
+    assert [derived.tracking_for(topic).budget for topic in "ab"] == [7, 118]
     assert derived.tracking_for("a").ban == ("b",)
     assert not population(settings).supports_recall

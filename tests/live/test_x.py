@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import polars as pl
 import pytest
 
-from tagtide.collector import collected_until, collector_health
+from tagtide.collector import collector_health
 from tagtide.collector.running import collect
 from tagtide.errors import PassingFault, TagtideError
 from tagtide.jobs.compliance import check_compliance
@@ -20,6 +20,7 @@ from tagtide.workspace import Workspace
 from tests.fakes import x as fake_x
 from tests.fakes.timeline import made_up, now, seconds, spread
 from tests.live.support import (
+    caught_up,
     collecting,
     eventually,
     follow,
@@ -34,11 +35,6 @@ from tests.live.support import (
 )
 
 FLOOD, RIVER = '"flood" -is:retweet', '"river" -is:retweet'
-
-
-def caught_up(workspace):
-    moment = now()
-    eventually(lambda: (collected_until(workspace) or today().start) > moment)
 
 
 def values(x):
@@ -115,6 +111,23 @@ def test_rules_are_swapped_with_no_gap_and_only_ours_are_touched(workspace, x):
     assert "2 rules" in health.notes[0]
     assert matched(workspace) == sorted(ids)
     assert x.second_connections == 0
+
+
+def test_a_spent_budget_closes_the_stream_and_keeps_what_was_in_flight(workspace, x):
+    use_x(workspace, x)
+    follow(workspace, today(), budget=40, max_posts=1)
+    with collecting(workspace, today()):
+        eventually(lambda: x.sockets)
+        caught_up(workspace)
+        ids = post_now(x, ["flood"] * 45)
+        eventually(lambda: x.posts_billed and not x.sockets)
+        caught_up(workspace)
+        post_now(x, ["flood"] * 45)
+        caught_up(workspace)
+    drain(workspace)
+    assert 40 <= len(matched(workspace)) == x.posts_billed
+    assert set(matched(workspace)) <= set(ids)
+    assert lost(workspace).is_empty()
 
 
 @pytest.mark.parametrize("limit", [1, 6])

@@ -8,10 +8,10 @@ from tagtide.settings import Settings
 from tagtide.settings.source import SourceSettings
 from tagtide.windows import format_duration
 
-SAMPLE_SHARE = 0.5
+SAMPLE_SHARE = 0.3
 """The part of the money that samples, where X is sampled too."""
-POSTS_A_WINDOW = 900
-"""Windows grow until the money buys this many posts for each."""
+POSTS_A_WINDOW = 240
+"""Windows grow until the money buys this many posts for each, since search sells whole pages."""
 THIN_SAMPLE = 2_000
 """Sampled posts a day under which a topic of one post in a hundred shows up too seldom."""
 _WINDOW_HOURS = (1, 2, 3, 4, 6, 8, 12, 24)

@@ -50,7 +50,7 @@ class Tracking:
         # The time that a post may take to be delivered, and a new rule to apply.
         self._lag = timedelta(seconds=ledger.source.search_delay / 3)
         self._stream: Stream | None = None
-        self._is_open = False
+        self._is_open = self._is_paused = False
         self._final: TagtideError | None = None
         self._held: dict[str, str] | None = None
         self._changed_at = -float("inf")
@@ -101,8 +101,9 @@ class Tracking:
         if stream.opened_at and heard_at:
             if not self._is_open:
                 self._is_open = True
-                self._leave_hole(stream.opened_at + self._lag)
-                self._cause = None
+                if self._cause or not self._is_paused:
+                    self._leave_hole(stream.opened_at + self._lag)
+                self._cause, self._is_paused = None, False
             self._cursor.covered = max(self._cursor.covered, heard_at - self._lag)
             if heard_at - stream.opened_at > _STEADY * feed.SECOND:
                 self.link.mend()
@@ -184,7 +185,8 @@ class Tracking:
             self._leave_hole(window.start)
         # With no money there is nothing to fetch, and fewer gaps say the same.
         interval = min(_POLL * feed.SECOND, window.length / 10) if has_money else 15 * _POLL
-        if is_paused and not self._cause:
+        self._is_paused = is_paused and not self._cause
+        if self._is_paused:
             self._cursor.covered = max(self._cursor.covered, now())
         elif now() - self._cursor.covered > interval:
             self._leave_hole(now())

@@ -39,29 +39,29 @@ class SourceSettings(Section):
     """The server. Bluesky takes several, and fails over. Empty means the platform's own."""
     starts: AwareDatetime | None = None
     """When the source was switched on. On X, the period runs from here."""
-    silence: float = Field(60, gt=0, le=3600)
+    silence: float = Field(default=60, gt=0, le=3600)
     """Bluesky: seconds without a post before the next server is tried."""
-    token_variable: str | None = Field(None, pattern=r"^[A-Z_][A-Z0-9_]{0,63}$")
+    token_variable: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]{0,63}$")
     """The environment variable with the token. Unset: X_BEARER_TOKEN or MASTODON_ACCESS_TOKEN."""
     feed: Literal["public", "public:local", "hashtag"] = "public"
     """Mastodon: the feed to read. With `hashtag`, only tags are tracked and nothing is sampled."""
-    limit: float | None = Field(None, gt=0, le=1e7)
+    limit: float | None = Field(default=None, gt=0, le=1e7)
     """X: the most dollars to spend in the period, on everything."""
     period: Duration | None = None
     """X: the time that the money is spread over, such as `30d`."""
-    spent_before: float = Field(0, ge=0)
+    spent_before: float = Field(default=0, ge=0)
     """X: the part of the limit that the token had already used when the source was added."""
-    post_price: float = Field(0.005, gt=0, le=10)
+    post_price: float = Field(default=0.005, gt=0, le=10)
     """X: dollars for each post delivered."""
-    request_price: float = Field(0.005, ge=0, le=10)
+    request_price: float = Field(default=0.005, ge=0, le=10)
     """X: dollars for each count and each compliance job."""
-    in_flight: int = Field(500, ge=0)
+    in_flight: int = Field(default=500, ge=0)
     """X: streams close while the limit still covers this many posts. Search spends the rest."""
-    search_delay: float = Field(30, ge=0, le=600)
+    search_delay: float = Field(default=30, ge=0, le=600)
     """X: seconds until a post can be found by search."""
     sample_stream: bool = False
     """X: whether the account has the 1% sample stream."""
-    sample_query: str | None = Field(None, min_length=1, max_length=512)
+    sample_query: str | None = Field(default=None, min_length=1, max_length=512)
     """X: the search whose results are sampled. Unset means common English words."""
 
     @model_validator(mode="after")

@@ -75,7 +75,8 @@ class Server:
 
     def look_up(self, ids: Sequence[str]) -> tuple[list[str], pl.DataFrame]:
         """The ids whose posts are gone, and the others' posts as they stand now."""
-        asked, statuses = [], []
+        asked: list[str] = []
+        statuses: list[str] = []
         # A server before 4.3 has no such call, and a busy one is asked again tomorrow.
         with suppress(web.Refused, web.Busy):
             for start in range(0, len(ids), _LOOK_UP_PAGE):

@@ -141,7 +141,8 @@ class Stream:
     def _unread(self) -> int:
         while self._last_second and self._last_second[0] < time.monotonic() - 1:
             self._last_second.popleft()
-        return _LEAST_UNREAD + min(len(self._last_second), _MOST_A_SECOND)
+        least = 0 if self._is_closing else _LEAST_UNREAD
+        return least + min(len(self._last_second), _MOST_A_SECOND)
 
     def _pay(self) -> bool:
         """Stay paid ahead of the posts, and say whether the limit allows more."""
