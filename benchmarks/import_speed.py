@@ -13,6 +13,13 @@ from tagtide.readers import messages, read_posts
 
 COPIES = 6
 TWARC_PAGES = 1000
+# The command behind `twarc2 csv`, which itself does not start with a recent setuptools. It calls
+# DataFrame.map by the name that pandas 3 dropped.
+TWARC_CSV = """
+import pandas, twarc_csv
+pandas.DataFrame.applymap = pandas.DataFrame.map
+twarc_csv.csv()
+"""
 BARE_LOAD = """
 import duckdb, sys
 with duckdb.connect(sys.argv[1]) as database:
@@ -61,24 +68,14 @@ def flat_files(page: Page, scratch: Path) -> None:
 def twarc_files(page: Page, scratch: Path) -> None:
     out, file = scratch / "out", scratch / "pages.jsonl"
     count = write_twarc_pages(file, TWARC_PAGES)
-    twarc = TAGTIDE.with_name("twarc2")
-    theirs = cost_of(
-        twarc,
-        "--bearer-token",
-        "none",
-        "--log",
-        scratch / "log",
-        "csv",
-        file,
-        scratch / "twarc.csv",
-    ).seconds
+    theirs = cost_of(sys.executable, "-c", TWARC_CSV, file, scratch / "twarc.csv").seconds
     ours = quickest(out, TAGTIDE, "-w", out, "import", file)
     page.text(f"""
         ## twarc2 pages
         {count:,} posts in {file.stat().st_size // 10**6} MB: the two real pages of
         `formats/twarc2_pages.jsonl`, lengthened and repeated under new ids. twarc-csv runs once.
     """)
-    row = {"twarc2 csv, s": theirs, "tagtide, s": ours, "times as fast": theirs / ours}
+    row = {"twarc-csv, s": theirs, "tagtide, s": ours, "times as fast": theirs / ours}
     page.table([row | {"target": "10 or more"}])
 
 

@@ -2,16 +2,15 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from tagtide.cli.common import RunOption, workspace_of
+from tagtide.cli.common import RunOption, day_option, workspace_of
 from tagtide.errors import TagtideError
 from tagtide.messages import say
 
 app = typer.Typer()
-_DAY: dict[str, Any] = {"formats": ["%Y-%m-%d"], "metavar": "YYYY-MM-DD"}
 
 
 @app.command()
@@ -24,11 +23,9 @@ def export(
         typer.Option("--format", help="Default: the file's suffix, or csv with --share."),
     ] = None,
     topic: Annotated[str | None, typer.Option(help="Only the posts on this topic.")] = None,
-    day: Annotated[datetime | None, typer.Option(help="Only this day.", **_DAY)] = None,
-    first: Annotated[datetime | None, typer.Option("--from", help="The first day.", **_DAY)] = None,
-    last: Annotated[
-        datetime | None, typer.Option("--to", help="The last day, included.", **_DAY)
-    ] = None,
+    day: Annotated[datetime | None, day_option("--day", "Only this day.")] = None,
+    first: Annotated[datetime | None, day_option("--from", "The first day.")] = None,
+    last: Annotated[datetime | None, day_option("--to", "The last day, included.")] = None,
     event: Annotated[
         int | None, typer.Option(help="Only this event of --day.", min=0, max=10**9)
     ] = None,

@@ -23,8 +23,12 @@ KEPT = "kept:"
 
 def as_entries(frame: pl.DataFrame) -> pl.DataFrame:
     """Give a frame the columns of `ENTRY`, then its own."""
-    missing = {n: pl.lit(None, dtype) for n, dtype in ENTRY.items() if n not in frame.columns}
-    return frame.with_columns(**missing).select(*ENTRY, pl.exclude(*ENTRY)).cast(ENTRY)
+    present = set(frame.columns)
+    columns = (
+        (pl.col(name) if name in present else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in ENTRY.items()
+    )
+    return frame.select(*columns, pl.exclude(*ENTRY))
 
 
 def language_code(language: pl.Expr) -> pl.Expr:

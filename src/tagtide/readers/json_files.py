@@ -1,7 +1,9 @@
 """A JSON file: a platform's format if one knows it, else a table."""
 
 import json
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -18,6 +20,7 @@ from tagtide.readers.platforms import FORMATS
 
 _SAMPLED_RECORDS = 300
 _DEEPEST_COLUMN = 3
+_BATCHES_AT_ONCE = 2
 
 _Path = tuple[str, ...]
 
@@ -47,9 +50,22 @@ def read_json(
     if formats:
         only_kept = Wanted(ColumnNames(), (), wanted.keep).checked_in(names, name)
         kept = {role: paths[place] for role, place in only_kept.items() if role.startswith(KEPT)}
-        return formats[0].name, (_entries(batch, formats, kept) for batch in batches)
+        return formats[0].name, _overlapped(partial(_entries, formats=formats, kept=kept), batches)
     roles = {role: paths[place] for role, place in wanted.checked_in(names, name).items()}
     return None, (_rows(batch, roles) for batch in batches)
+
+
+def _overlapped(
+    work: Callable[[pl.DataFrame], pl.DataFrame], batches: Iterator[pl.DataFrame]
+) -> Iterator[pl.DataFrame]:
+    """Results in order. One batch keeps only one core busy, so a few are worked on at once."""
+    with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
+        begun: deque[Future[pl.DataFrame]] = deque()
+        for batch in batches:
+            begun.append(pool.submit(work, batch))
+            if len(begun) > _BATCHES_AT_ONCE:
+                yield begun.popleft().result()
+        yield from (future.result() for future in begun)
 
 
 def _samples(records: pl.DataFrame) -> list[dict[str, Any]]:

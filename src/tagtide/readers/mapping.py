@@ -32,7 +32,7 @@ class Format(NamedTuple):
 
 def map_lines(lines: pl.DataFrame, formats: Iterable[Format]) -> pl.DataFrame:
     """The entries of `line` and `json` rows, in order, each by the first format that knows it."""
-    parts = [pl.DataFrame(schema=ENTRY)]
+    parts = []
     for form in formats:
         if lines.is_empty():
             break
@@ -45,14 +45,14 @@ def map_lines(lines: pl.DataFrame, formats: Iterable[Format]) -> pl.DataFrame:
             .collect(engine="in-memory")
         )
         malformed = decoded.filter(~well_formed).select("line", kind=pl.lit("malformed"))
-        parts += [as_entries(known), as_entries(malformed)]
+        parts += [known, malformed]
         lines = lines.filter(
             ~pl.col("line").is_in(pl.concat([known["line"], malformed["line"]]).implode())
         )
-    parts.append(as_entries(lines.select("line", kind=pl.lit("other"))))
+    parts.append(lines.select("line", kind=pl.lit("other")))
     no_id = pl.col("kind").is_in(["post", "delete"]) & pl.col("id").is_null()
     return (
-        pl.concat(parts)
+        pl.concat([pl.DataFrame(schema=ENTRY), *(as_entries(p) for p in parts if p.height)])
         .sort("line", maintain_order=True)
         .with_columns(
             pl.col("is_edit").fill_null(False),
@@ -74,7 +74,9 @@ def decode(lines: pl.DataFrame, shape: Shape) -> pl.DataFrame:
 
 def _transform(texts: pl.Series, shape: Shape) -> pl.Series:
     with _database().cursor() as cursor:
-        cursor.register("lines", texts.to_frame("json").to_arrow())
+        cursor.register(
+            "lines", texts.to_frame("json").to_arrow(compat_level=pl.CompatLevel.newest())
+        )
         query = "select try(json_transform(json, $shape)) from lines"
         return pl.DataFrame(cursor.sql(query, params={"shape": json.dumps(shape)}).pl()).to_series()
 
