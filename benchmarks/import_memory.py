@@ -24,8 +24,8 @@ def main() -> None:
             [(stored,)] = session.rows("select count(*) from posts")
         page.text(f"""
             One `tagtide import` of {copies} copies of `stream_ira_2016`, each under new ids and
-            dates, as one flat file. Flat lines are the hard case: a platform's own JSON holds a
-            tenth as many posts in the same bytes. Memory is the process's peak resident size.
+            dates, as one flat file. Flat lines are the hard case: a platform's own JSON holds
+            far fewer posts in the same bytes. Memory is the process's peak resident size.
         """)
         page.table(
             [
