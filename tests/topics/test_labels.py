@@ -13,9 +13,6 @@ from tagtide.topics.refining import most_useful, refine
 from tests.topics.support import accepts, imported, refused, stream
 
 POSTS = stream(400)
-KNOWN = pl.DataFrame(
-    {"text": ["flood", "river", "soup", "goal", "oven"], "on_topic": [1, 1, 0, 0, 0]}
-)
 
 
 def labels(workspace):
@@ -63,8 +60,8 @@ def test_a_sheet_weeds_out_a_names_other_meanings(tagtide, workspace, tmp_path, 
 
 
 def test_an_audit_measures_and_never_trains(tagtide, workspace, tmp_path):
+    before = add_topic(workspace, "floods", words=["flood", "river"])
     imported(tagtide, tmp_path, POSTS)
-    before = add_topic(workspace, "floods", examples=KNOWN)
     tagtide("label", "--audit", "--count", 200, "--out", sheet := tmp_path / "audit.csv")
     fill_in(sheet, POSTS)
     [audit] = json.loads(tagtide("label", "--from", sheet, "--format", "json").out)
@@ -73,7 +70,7 @@ def test_an_audit_measures_and_never_trains(tagtide, workspace, tmp_path):
     assert 0.2 < audit["recall_low"] < recall < audit["recall_high"] < 0.9
     assert learn_from_labels(workspace, "floods").fingerprint == before.fingerprint
     tagtide("label", "--count", 400, "--out", rest := tmp_path / "rest.csv")
-    assert not set(pl.read_csv(rest)["text"]) & set(pl.read_csv(sheet)["text"])
+    assert not set(pl.read_csv(rest)["text"]) & set(pl.read_csv(sheet, separator=";")["text"])
 
 
 def test_audit_intervals_cover_the_truth():

@@ -120,7 +120,9 @@ class BagOfWords:
 def test_a_sentence_teaches_the_word_classifier(workspace, monkeypatch):
     monkeypatch.setattr(describing, "load_encoder", BagOfWords)
     first = add_topic(
-        workspace, "floods", describe="a flood after rain, a storm surge or a river over its levee"
+        workspace,
+        "floods",
+        describe="a flood after rain or a storm surge or a river over its levee",
     )
     assert accepts(first, "more rain", "sandbag rescue dam") == [True, False]
     assert f1(change_topic(workspace, "floods", background=stream()), UNSEEN) > 0.9

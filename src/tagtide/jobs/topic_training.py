@@ -88,7 +88,7 @@ def with_labels(version: Version, labels: pl.DataFrame) -> Version:
     allowed = WordClassifier(version.weights, version.definition).allows(answers["text"])
     answers = answers.filter(allowed)
     quality = version.quality | {"labels": answers.height}
-    if languages := quality.get("learned_languages"):
+    if languages := version.quality.get("learned_languages"):
         quality["languages"] = sorted({*languages, *known_languages(answers.filter("on_topic"))})
     return replace(version, quality=quality, weights=refine(version.weights, answers))
 
@@ -100,10 +100,11 @@ def _train(
         return Trained(Weights(_NAMED_LOG_ODDS)), {}
     if background.height < LEAST_BACKGROUND:
         background = background.clear()
+    quality: dict[str, Any] = {}
     if definition.describe:
-        trained, quality = from_description(definition.describe, background), {}
+        trained = from_description(definition.describe, background)
     elif definition.words:
-        trained, quality = from_words(definition.words, background), {}
+        trained = from_words(definition.words, background)
     else:
         trained, quality, background = _from_examples(examples, background)
     if trained.on_topic is not None and background.height:

@@ -60,7 +60,8 @@ def headings(session: Session) -> dict[str, Heading]:
 
 def parse_definition(heading: Heading) -> Definition:
     given = json.loads(heading.definition)
-    return Definition(**{k: tuple(v) if isinstance(v, list) else v for k, v in given.items()})
+    lists = {key: tuple(value) for key, value in given.items() if isinstance(value, list)}
+    return Definition(**given | lists)
 
 
 def read_version(session: Session, heading: Heading) -> Version:

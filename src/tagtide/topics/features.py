@@ -17,11 +17,11 @@ _PIECE_LENGTH = 5
 
 
 class Terms(NamedTuple):
-    """Every word and piece of `count` texts, each beside its text's row."""
+    """Every word and piece of `height` texts, each beside its text's row."""
 
     rows: NDArray[np.int32]
     terms: pl.Series
-    count: int
+    height: int
 
     @classmethod
     def of(cls, texts: pl.Series) -> Self:
@@ -42,7 +42,7 @@ class Terms(NamedTuple):
         known = self.terms.cast(vocabulary, strict=False).to_physical()
         rows = self.rows[known.is_not_null().to_numpy()]
         columns = known.drop_nulls().to_numpy().astype(np.int32)
-        matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (self.count, size))
+        matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (self.height, size))
         matrix.data[:] = 1
         return matrix
 

@@ -48,7 +48,8 @@ def like_marked(scores: Scores, marked: Marks, expected: int) -> Marks:
     """
     best_first = marked[np.argsort(-scores, kind="stable")]
     # A rate needs some marks to rest on, even while the scores are poor.
-    expected = max(expected, np.searchsorted(best_first.cumsum(), min(10, marked.sum() / 3)) + 1)
+    enough = int(np.searchsorted(best_first.cumsum(), min(10, marked.sum() / 3))) + 1
+    expected = max(expected, enough)
     high, low = best_first[:expected].mean(), best_first[len(scores) // 2 :].mean()
     if high <= 2 * low:
         return np.zeros_like(marked)
