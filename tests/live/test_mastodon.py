@@ -1,11 +1,11 @@
 import pytest
 
-from tagtide.collector import collector_health
+from tagtide.collector import collected_until, collector_health
 from tagtide.collector.running import collect
 from tagtide.errors import TagtideError
 from tagtide.jobs.compliance import check_compliance
 from tagtide.jobs.inbox import drain
-from tests.fakes.timeline import made_up, now, spread
+from tests.fakes.timeline import made_up, now, seconds, spread
 from tests.live.support import (
     caught_up,
     collecting,
@@ -71,6 +71,15 @@ def test_missed_windows_are_read_and_a_refused_refill_is_a_gap(workspace, mastod
     drain(workspace)
     assert matched(workspace) == sorted(ids)
     assert "404" in lost(workspace)["cause"].item()
+
+
+def test_a_refill_ends_on_a_server_that_is_never_quiet(workspace, mastodon):
+    use(workspace, mastodon)
+    follow(workspace, today())
+    mastodon.add(spread(["river"] * 14_000, now(), now() + seconds(70)))
+    with collecting(workspace, today()):
+        caught_up(workspace)
+    assert collected_until(workspace) < mastodon.timeline.times[-1]
 
 
 def test_tags_are_swapped_new_before_old(workspace, mastodon):

@@ -125,6 +125,7 @@ class MastodonFeed:
         self._socket: Socket | None = None
         self._subscribed: set[str] = set()
         self._heard_at = time.monotonic()
+        self._joined_at = now()
         self._is_short = False
 
     @property
@@ -166,6 +167,7 @@ class MastodonFeed:
         self._socket, self._subscribed = self._server.connect(configuration), set()
         self._heard_at, self._is_short = time.monotonic(), False
         self._subscribe(self._socket)
+        self._joined_at = now() + _lag()
         arrivals, oldest = Arrivals(), now() - REACH
         if cursor.covered < oldest:
             arrivals.gaps = [Gap(cursor.covered, oldest, "too long ago to refill", False)]
@@ -211,6 +213,10 @@ class MastodonFeed:
             del cursor.behind[name]
             return arrivals
         cursor.behind[name] = newest
+        # A busy timeline never runs out. From here on, the socket holds the same posts.
+        if (entries["created_at"] >= self._joined_at).any():
+            del cursor.behind[name]
+        entries = entries.with_columns(_time_up_to_now())
         entries = entries.filter(pl.col("created_at") >= cursor.covered - timedelta(minutes=10))
         arrivals.filtered, arrivals.stream = (entries, None) if is_tag else (None, entries)
         return arrivals
@@ -227,22 +233,28 @@ class MastodonFeed:
         if public := [line for line in lines if not _is_from_hashtag(line)]:
             arrivals.stream = self._entries(public)
         if socket.heard_at:
-            lag = timedelta(seconds=_LAG_SECONDS * feed.SECOND)
-            arrivals.position = cursor.covered = max(cursor.covered, socket.heard_at - lag)
+            arrivals.position = cursor.covered = max(cursor.covered, socket.heard_at - _lag())
         if time.monotonic() - self._heard_at > _SILENCE_SECONDS * feed.SECOND:
             # A stream can stay open and deliver nothing. Reconnecting checks the timelines.
             self.close()
         return arrivals
 
     def _entries(self, lines: list[str]) -> pl.DataFrame:
-        # The author's server sets a post's time, and may be wrong.
-        entries = messages.mastodon(lines).with_columns(
-            pl.col("created_at").clip(upper_bound=now())
-        )
+        entries = messages.mastodon(lines).with_columns(_time_up_to_now())
         if not (posts := entries.filter(kind="post", is_edit=False)).is_empty():
             self._cursor.newest = posts["id"][-1]
             self._heard_at = time.monotonic()
         return entries
+
+
+def _lag() -> timedelta:
+    """How long a post may take to reach the stream, and a subscription to take hold."""
+    return timedelta(seconds=max(0.5, _LAG_SECONDS * feed.SECOND))
+
+
+def _time_up_to_now() -> pl.Expr:
+    """The author's server sets a post's time, and may be wrong."""
+    return pl.col("created_at").clip(upper_bound=now())
 
 
 def _highest(ids: pl.Series, least: str) -> str:
