@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tagtide.text.stop_words import is_stop_word
 from tagtide.text.words import in_parallel, words
-from tagtide.topics.features import PIECE, Terms, rarity_in
+from tagtide.topics.features import PIECE, Terms, Vocabulary, rarity_in
 
 EXAMPLE = pl.Schema({"text": pl.String(), "lang": pl.String(), "on_topic": pl.Boolean()})
 LEAST_BACKGROUND = 200
@@ -42,7 +42,7 @@ class Corpus:
         )
         terms = Terms.of(self.posts["text"])
         vocabulary = terms.vocabulary()
-        presence = terms.presence(pl.Enum(vocabulary), len(vocabulary))
+        presence = terms.presence(Vocabulary(vocabulary))
         # A word seen once tells little, and would keep a trace of that one post.
         least = 2 if self.posts.height >= LEAST_BACKGROUND else 1
         kept = np.flatnonzero(presence.sum(axis=0) >= least)

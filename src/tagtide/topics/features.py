@@ -16,6 +16,24 @@ PIECE = "~"
 _PIECE_LENGTH = 5
 
 
+class Vocabulary:
+    """Looks terms up by their 64-bit hash. A cast to an Enum costs milliseconds however few."""
+
+    def __init__(self, terms: pl.Series) -> None:
+        hashes = terms.hash().to_numpy()
+        self.size = len(terms)
+        self._columns = np.argsort(hashes).astype(np.int32)
+        # The last entry is where a search lands that passes every hash.
+        self._hashes = np.append(hashes[self._columns], np.uint64(2**64 - 1))
+
+    def find(self, terms: pl.Series) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
+        """Which terms are known, and those terms' columns."""
+        hashes = terms.hash().to_numpy()
+        places = np.searchsorted(self._hashes, hashes)
+        known = self._hashes[places] == hashes
+        return known, self._columns[places[known]]
+
+
 class Terms(NamedTuple):
     """Every word and piece of `height` texts, each beside its text's row."""
 
@@ -37,12 +55,11 @@ class Terms(NamedTuple):
     def vocabulary(self) -> pl.Series:
         return self.terms.unique().sort()
 
-    def presence(self, vocabulary: pl.Enum, size: int) -> sparse.csr_array:
-        """1 where a text holds a term of the vocabulary, which has `size` terms."""
-        known = self.terms.cast(vocabulary, strict=False).to_physical()
-        rows = self.rows[known.is_not_null().to_numpy()]
-        columns = known.drop_nulls().to_numpy().astype(np.int32)
-        matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (self.height, size))
+    def presence(self, vocabulary: Vocabulary) -> sparse.csr_array:
+        """1 where a text holds a term of the vocabulary."""
+        known, columns = vocabulary.find(self.terms)
+        shape = (self.height, vocabulary.size)
+        matrix = sparse.csr_array((np.ones(len(columns)), (self.rows[known], columns)), shape)
         matrix.data[:] = 1
         return matrix
 
@@ -86,11 +103,11 @@ class WordFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.words = words
 
     def fit(self, texts: object = None, y: object = None) -> Self:
-        self.vocabulary_ = pl.Enum(self.words["word"])
+        self.vocabulary_ = Vocabulary(self.words["word"])
         self.rarity_, self.lift_ = (self.words[name].to_numpy() for name in ("rarity", "lift"))
         return self
 
     def transform(self, texts: Iterable[str]) -> sparse.csr_array:
         series = texts if isinstance(texts, pl.Series) else pl.Series(list(texts), dtype=pl.String)
-        presence = Terms.of(series).presence(self.vocabulary_, self.words.height)
+        presence = Terms.of(series).presence(self.vocabulary_)
         return weigh(presence, self.rarity_, self.lift_)
