@@ -11,7 +11,7 @@ from tagtide.keywords import baselines
 from tagtide.keywords.baselines import Counts
 from tagtide.keywords.evidence import Evidence
 from tagtide.keywords.methods import request_for
-from tagtide.keywords.optimiser import POSTS, Problem, amounts_of, maximise
+from tagtide.keywords.optimiser import POSTS, Problem, amounts_of, maximise, plan_at
 from tagtide.keywords.selection import Floats, Ints
 
 
@@ -47,19 +47,23 @@ def optimality_gap(
         raise TagtideError("The sample has no on-topic post to cover. Use a larger one.")
     request = request_for(max_keywords, budget, (), (), False)
     counts = Counts.of(Evidence.of(sample, tags_only=False), request, min_posts)
-    ours = best_cover(counts, max_keywords, request.budget)
     papers = baselines.atm(counts, max_keywords, request.budget)
+    ours = _best_cover(counts, papers, max_keywords, request.budget)
     bound, is_exact = _bound(counts, max_keywords, request.budget, seconds)
     keywords = counts.sample.index.vocabulary.gather(counts.columns[ours]).to_list()
     return Gap(keywords, _coverage(counts, ours), _coverage(counts, papers), bound, is_exact)
 
 
-def best_cover(counts: Counts, max_keywords: int, budget: float) -> Ints:
+def _best_cover(counts: Counts, papers: Ints, max_keywords: int, budget: float) -> Ints:
     """Our optimiser's answer to the paper's problem, as places in `counts.columns`."""
     weight = counts.target_weight
     problem = Problem.of(counts.targets, amounts_of(weight, np.ones(len(weight))))
     problem.totals[:, POSTS] = counts.volume
-    return maximise(problem._replace(summed=True), max_keywords, budget).keywords
+    problem = problem._replace(summed=True)
+    # Where many rare words fill the budget, the paper's order of bargains is the better start.
+    swapped = plan_at(problem, 0.0, max_keywords, budget=budget, start=papers)
+    priced = maximise(problem, max_keywords, budget)
+    return max(priced, swapped, key=lambda plan: plan.on_topic).keywords
 
 
 def _coverage(counts: Counts, chosen: Ints) -> float:
