@@ -3,7 +3,9 @@
 import inspect
 import json
 import tempfile
+from enum import EnumType
 from pathlib import Path
+from typing import Literal, get_args, get_origin
 
 import typer
 
@@ -25,6 +27,12 @@ def table(header, rows):
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
+def choices_of(kind):
+    if isinstance(kind, EnumType):
+        return list(kind)
+    return get_args(kind) if get_origin(kind) is Literal else ()
+
+
 def options(parameters):
     rows = []
     for parameter in parameters:
@@ -35,7 +43,7 @@ def options(parameters):
             else parameter.name.upper()
         )
         text = parameter.help or ""
-        if choices := getattr(parameter.type, "choices", None):
+        if choices := choices_of(parameter.type_descriptor.annotation):
             text += f" One of {', '.join(map(str, choices))}."
         if parameter.default not in (None, False, ()):
             text += f" Default: {parameter.default}."

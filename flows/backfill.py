@@ -29,7 +29,7 @@ def task_runner(dask: str | None) -> TaskRunner[Any]:
     if dask is None:
         return ThreadPoolTaskRunner(max_workers=min(os.cpu_count() or 1, 4))
     try:
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise TagtideError(
             '--dask needs an extra. In a clone, run: pip install ".[dask]"'

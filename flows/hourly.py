@@ -1,6 +1,7 @@
 """The hourly flow: sample, select, track and score, for all topics at once."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from prefect import flow
 from prefect.runtime import flow_run
@@ -53,9 +54,8 @@ def _play_next_window(
 ) -> datetime:
     """A recording has its own clock, which each run moves on by one window."""
     run, topics = live_run(workspace, length)
-    recording = open_recording(
-        workspace, workspace.root / str(source.path), ColumnNames(**source.columns)
-    )
+    columns: dict[str, Any] = source.columns
+    recording = open_recording(workspace, workspace.root / str(source.path), ColumnNames(**columns))
     with workspace.lock("settle"), workspace.store.lingering():
         with workspace.store.read() as session:
             scored = dict(

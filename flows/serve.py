@@ -15,7 +15,7 @@ from prefect.client.schemas.responses import DeploymentResponse
 from prefect.exceptions import ObjectNotFound
 from prefect.runner import Runner
 from prefect.schedules import Cron
-from prefect.states import Crashed
+from prefect.states import Crashed, State
 from prefect.types.entrypoint import EntrypointType
 
 from tagtide.collector import collector_health
@@ -110,7 +110,7 @@ async def _clear_leftovers(client: PrefectClient, deployment_ids: list[UUID]) ->
     )
     for run in runs:
         if run.state and not run.state.is_scheduled():
-            ended = Crashed(message="tagtide serve was cut off during this run.")
+            ended: State[Any] = Crashed(message="tagtide serve was cut off during this run.")
             await client.set_flow_run_state(run.id, ended, force=True)
         elif run.auto_scheduled:
             await client.delete_flow_run(run.id)

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from tagtide.collector import tags_only
+from tagtide.collector import collector_health, tags_only
 from tagtide.jobs.observing import observed, window_scope
 from tagtide.jobs.runs import Run
-from tagtide.keywords import MEMORY, MEMORY_POSTS, Observed, Selection, select_keywords
+from tagtide.jobs.selecting import keywords_for
+from tagtide.keywords import MEMORY, MEMORY_POSTS, Selection
 from tagtide.settings import Tracking
+from tagtide.store import LIVE
 from tagtide.store.steps import Step, fingerprint
 from tagtide.tasks.step import cached, step_task
 from tagtide.topics import Topic
@@ -38,6 +40,9 @@ def last_chosen(workspace: Workspace, run: Run, topic: str, window: Window) -> C
 @step_task("select {topic.name} {window}")
 def select(workspace: Workspace, run: Run, topic: Topic, window: Window) -> str:
     tracking = run.settings.tracking_for(topic.name)
+    if run.name == LIVE and (refused := collector_health(workspace).refused):
+        # A keyword that the platform refuses would only take another's place.
+        tracking = tracking.model_copy(update={"ban": (*tracking.ban, *sorted(refused))})
     only_tags = tags_only(run.settings)
     rules = fingerprint(tracking.model_dump(), topic.fingerprint, only_tags, window.length)
     scope = window_scope(run, topic.name, window)
@@ -57,7 +62,7 @@ def select(workspace: Workspace, run: Run, topic: Topic, window: Window) -> str:
             observed(workspace, run, topic.name, Window(start, start + window.length), evidence)
             for start, evidence in past
         ]
-        selection = _selection(tracking, topic, seen, only_tags)
+        selection = keywords_for(topic, tracking, seen, only_tags)
         return _rows(tracking, window, Chosen(window.start, window.start, selection, rules))
 
     step = Step("select", scope, ["keywords", "selections"], [rules, past])
@@ -76,24 +81,6 @@ def keep_keywords(
     last = last_chosen(workspace, run, topic, window)
     step = Step("select", window_scope(run, topic, window), ["keywords", "selections"], [budget])
     return cached(workspace, step, lambda: _rows(tracking, window, last) if last else {})
-
-
-def _selection(
-    tracking: Tracking, topic: Topic, seen: list[Observed], only_tags: bool
-) -> Selection:
-    is_exact = topic.keywords is not None
-    return select_keywords(
-        seen,
-        method="manual" if is_exact else tracking.method,
-        manual=topic.keywords or tracking.manual,
-        max_keywords=tracking.max_keywords,
-        budget=tracking.budget,
-        examples=topic.examples,
-        classify=topic.classify,
-        pin=tracking.pin,
-        ban=tracking.ban,
-        tags_only=only_tags,
-    )
 
 
 def _rows(tracking: Tracking, window: Window, chosen: Chosen) -> dict[str, pl.DataFrame]:

@@ -38,28 +38,53 @@ def serving(workspace):
         process.communicate()
 
 
-def steer_from_the_ui(server, deployment):
-    """Signs in, reads the run form, and pauses the deployment."""
-    from playwright.sync_api import expect, sync_playwright
+def steer_from_the_ui(server):
+    """Signs in, then reschedules, pauses, retries and starts the daily flow."""
+    from playwright.sync_api import sync_playwright
 
     flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, server.client() as api:
+        daily = api.get("/deployments/name/daily/daily").json()["id"]
+
+        def schedule():
+            return api.get(f"/deployments/{daily}").json()["schedules"][0]
+
+        def runs():
+            return api.post(
+                "/flow_runs/filter", json={"deployments": {"id": {"any_": [daily]}}}
+            ).json()
+
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        page = browser.new_page()
-        expect.set_options(timeout=60_000)
-        address = f"{server.url.removesuffix('/api')}/deployments/deployment/{deployment}"
-        page.goto(address)
+        page, site = browser.new_page(), server.url.removesuffix("/api")
+        page.set_default_timeout(90_000)
+        page.goto(f"{site}/deployments/deployment/{daily}")
         page.locator("input[type=password]").fill(server.auth)
         page.keyboard.press("Enter")
-        expect(
-            page.get_by_text("At the start of every hour").or_(page.get_by_text("Every hour")).first
-        ).to_be_visible()
-        page.goto(f"{address}/run")
-        expect(page.get_by_text("How long one set of keywords is tracked")).to_be_visible()
-        page.goto(address)
-        page.get_by_role("switch").first.click()
-        with server.client() as api:
-            eventually(lambda: api.get(f"/deployments/{deployment}").json()["paused"])
+
+        switch = page.get_by_role("switch", name="toggle")
+        switch.wait_for()
+        page.get_by_role("button", name="Open menu").last.click()
+        page.get_by_role("menuitem", name="Edit").click()
+        page.get_by_role("textbox", name="Value").fill("30 6 * * *")
+        page.get_by_role("button", name="Save").click()
+        eventually(lambda: schedule()["schedule"]["cron"] == "30 6 * * *")
+        assert "workspace" not in schedule()["parameters"]
+        switch.click()
+        eventually(lambda: not schedule()["active"])
+
+        eventually(lambda: any(run["state_type"] == "COMPLETED" for run in runs()))
+        ended = next(run["id"] for run in runs() if run["state_type"] == "COMPLETED")
+        page.goto(f"{site}/runs/flow-run/{ended}")
+        page.get_by_role("button", name="Open menu").first.click()
+        page.get_by_role("menuitem", name="Retry").click()
+        page.get_by_role("alertdialog").get_by_role("button", name="Retry").click()
+        eventually(lambda: api.get(f"/flow_runs/{ended}").json()["run_count"] == 2)
+
+        page.goto(f"{site}/deployments/deployment/{daily}/run")
+        page.get_by_text("The day to do, in the workspace's time zone").wait_for()
+        page.get_by_role("textbox", name="Run Name").fill("by hand")
+        page.get_by_role("button", name="Submit").click()
+        eventually(lambda: "by hand" in [run["name"] for run in runs()])
 
 
 def test_serve_collects_behind_a_password_and_stops_on_one_signal(tagtide, workspace):
@@ -81,10 +106,7 @@ def test_serve_collects_behind_a_password_and_stops_on_one_signal(tagtide, works
             assert {count for (count,) in rows(workspace, "select on_topic from windows")} == {6}
             eventually(lambda: "hourly 20" in status(workspace).facts["next runs"])
             if shutil.which("chromium"):
-                with server.client() as api:
-                    steer_from_the_ui(
-                        server, api.get("/deployments/name/hourly/hourly").json()["id"]
-                    )
+                steer_from_the_ui(server)
 
             family = process.children(recursive=True)
             process.send_signal(signal.SIGTERM)

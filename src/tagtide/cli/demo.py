@@ -54,8 +54,8 @@ def _show_results(workspace: "Workspace", windows: "pl.DataFrame") -> None:
         events = session.query("top_events", run=RUN, topics=[TOPIC], days=days, top=4)
     print("\nKeywords follow the stories (generated data, every sixth hour)\n")
     show(keywords)
-    caught = windows["on_topic"].sum()
-    truth = caught / (windows["on_topic"] / windows["true_recall"]).sum()
+    caught = int(windows["on_topic"].sum())
+    truth = caught / float((windows["on_topic"] / windows["true_recall"]).sum())
     print(
         f"\nCoverage: {caught:,} on-topic posts among {windows['tracked'].sum():,} tracked."
         f"\n  Estimated from the sample: {overall_recall(windows.to_dicts())}"

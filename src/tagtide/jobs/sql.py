@@ -55,4 +55,5 @@ def sql(workspace: Workspace, query: str) -> "pl.DataFrame":
             result = result.select(
                 f"* replace ({', '.join(f'epoch_us({q}) as {q}' for q in quoted)})"
             )
-        return result.pl().cast(dict.fromkeys(spans, pl.Duration("us")))
+        frame: pl.DataFrame = result.pl()
+        return frame.cast(dict.fromkeys(spans, pl.Duration("us")))

@@ -29,9 +29,9 @@ def _time_zone(name: str) -> str:
 
 
 class Sampling(Section):
-    rate: float = Field(0.1, gt=0, le=1)
+    rate: float = Field(default=0.1, gt=0, le=1)
     """The share of the stream that is sampled."""
-    max_posts: int = Field(3_000, ge=1)
+    max_posts: int = Field(default=3_000, ge=1)
     """The most posts to sample in a live window; the rate falls to stay near it."""
     sampler: Sampler = "uniform"
     """How the sample is drawn."""
@@ -40,9 +40,9 @@ class Sampling(Section):
 class Tracking(Section):
     method: KeywordMethod = "auto"
     """How keywords are chosen."""
-    max_keywords: int = Field(100, ge=1, le=25_000)
+    max_keywords: int = Field(default=100, ge=1, le=25_000)
     """The most keywords to track at once."""
-    budget: int | None = Field(None, ge=1)
+    budget: int | None = Field(default=None, ge=1)
     """The most distinct posts to track for a topic in a window. Unset means no limit."""
     pin: tuple[str, ...] = ()
     """Keywords that are always tracked."""
@@ -52,7 +52,7 @@ class Tracking(Section):
     """The keywords of the `manual` method, best first. Two words in one entry mean both."""
     languages: tuple[str, ...] = ()
     """Track only posts in these languages, such as `en`. Empty means all."""
-    reselect_every: int = Field(1, ge=1)
+    reselect_every: int = Field(default=1, ge=1)
     """Choose new keywords once in this many windows."""
 
 
@@ -61,9 +61,9 @@ class Alerts(Section):
     """Apprise URLs to notify. `TAGTIDE_ALERT_URLS` adds more, and keeps secrets out of the file."""
     silence: Annotated[str, AfterValidator(_duration)] = "2h"
     """How long without a post counts as silence."""
-    min_recall: float = Field(0.3, ge=0, le=1)
+    min_recall: float = Field(default=0.3, ge=0, le=1)
     """Recall is low when the whole of its interval lies under this."""
-    spike_factor: float = Field(3.0, gt=1)
+    spike_factor: float = Field(default=3.0, gt=1)
     """A spike is a window with this many times the usual on-topic posts."""
 
 
@@ -72,7 +72,7 @@ class Settings(Section):
     """How long one set of keywords is tracked."""
     time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
     """The time zone that days follow."""
-    retention_days: int | None = Field(None, ge=1)
+    retention_days: int | None = Field(default=None, ge=1)
     """Erase every post older than this, imported ones too. Counts and events stay."""
     source: SourceSettings | None = None
     """The source that is tracked; `tagtide source add` writes it."""
