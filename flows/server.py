@@ -20,6 +20,8 @@ from tagtide.serving import Server, password, running_server
 from tagtide.workspace import Workspace
 
 _START_SECONDS = 180
+# Prefect rounds this down, and at zero it spins.
+_FLUSH_SECONDS = 1
 _QUIET = {
     "DO_NOT_TRACK": "1",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
@@ -36,7 +38,7 @@ _SERVER = {
     # One insert for each record cannot keep up with a replay.
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "300",
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE": "300",
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "0.3",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": str(_FLUSH_SECONDS),
 }
 _RECORDS_ONLY = {"PREFECT_SERVER_UI_ENABLED": "false"} | {
     f"PREFECT_SERVER_SERVICES_{service}_ENABLED": "false"
@@ -154,8 +156,9 @@ def _wait_for_records(server: Server) -> None:
     APILogWorker.drain_all()
     EventsWorker.drain_all()
     ended = {"task_runs": {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}}
-    recorded, before = -1, -2
+    recorded, since = None, time.monotonic()
     with server.client() as client:
-        while recorded != before:
-            time.sleep(0.5)
-            before, recorded = recorded, client.post("/task_runs/count", json=ended).json()
+        while time.monotonic() - since < 1.5 * _FLUSH_SECONDS:
+            if recorded != (recorded := client.post("/task_runs/count", json=ended).json()):
+                since = time.monotonic()
+            time.sleep(0.1)
