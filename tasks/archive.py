@@ -27,5 +27,5 @@ def import_file(
         return {}
 
     saved = path.stat()
-    step = Step("import", {"file": path}, inputs=[saved.st_size, saved.st_mtime_ns, columns])
+    step = Step("import", {"file": str(path)}, inputs=[saved.st_size, saved.st_mtime_ns, columns])
     return cached(workspace, step, read)

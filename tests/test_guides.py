@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 
 from tagtide.cli import app
+from tagtide.demo import demo_stream
 from tagtide.workspace import Workspace
 from tests.data import ROOT
 from tests.fakes.jetstream import FakeJetstream
@@ -43,7 +44,7 @@ def follow(guide, as_typed=lambda line: line):
 
 
 def test_the_researcher_gets_keywords_recall_and_a_dataset(folder, capsys):
-    small_stream().select("created_at", "text").write_csv("posts.csv")
+    demo_stream(scale=0.15).select("created_at", "text").write_csv("posts.csv")
 
     def as_typed(line):
         if sheet := re.search(r"--from (\S+)", line):
