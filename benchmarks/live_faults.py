@@ -33,6 +33,7 @@ ROUNDS = 9
 SECONDS_APART = 2.0
 PATIENCE = timedelta(minutes=3)
 POSTS_A_SECOND = 80
+DELAY = {"search_delay": 3}
 SCENARIOS = (
     "Bluesky, two servers",
     "Bluesky, 2 s of replay",
@@ -77,15 +78,15 @@ class Trial:
             self.fakes = [fake_mastodon.FakeMastodon() if name == "Mastodon" else fake_x.FakeX()]
         urls = [stack.enter_context(fake).url for fake in self.fakes]
         if name == "X, too little money":
-            self.ledger = use_x(self.workspace, self.fakes[0], limit=8, period="100s")
+            self.ledger = use_x(self.workspace, self.fakes[0], limit=8, period="100s", **DELAY)
         elif name.startswith("X"):
-            self.ledger = use_x(self.workspace, self.fakes[0], limit=5000, period="1h")
+            self.ledger = use_x(self.workspace, self.fakes[0], limit=5000, period="1h", **DELAY)
         else:
             source = {"kind": name.split(",")[0].lower(), "urls": urls}
             self.workspace.change_settings({"source": source})
         follow(self.workspace, Window.containing(now(), seconds(4)), max_posts=20)
         self.context = multiprocessing.get_context("forkserver")
-        self.context.set_forkserver_preload(["benchmarks.live_faults"])
+        self.context.set_forkserver_preload(["tests.live.support", "tagtide.jobs.inbox"])
         self.length = self.context.Value("i", 4, lock=False)
 
     def start(self) -> None:
@@ -183,6 +184,7 @@ def accounts(trial: Trial, wanted: pl.DataFrame) -> dict:
     if ledger := trial.ledger:
         money = {"billed": trial.fakes[0].bill, "ledger": ledger.spent(), "limit": ledger.limit}
         row |= {name: f"${dollars:,.2f}" for name, dollars in money.items()}
+        row["passed the limit"] = "yes" if money["billed"] > ledger.limit else "no"
     return row
 
 
@@ -196,7 +198,8 @@ def main() -> None:
         A collector runs in a process of its own, with its loader, against fake servers that post
         {POSTS_A_SECOND} real texts a second in real time. A quarter are given the tracked keyword.
         Windows last 2 or 4 seconds, so each run also hands over and swaps keywords dozens of times.
-        Waits before retries are cut to a fiftieth. A fault comes every few seconds, in a seeded
+        Waits before retries are cut to a fiftieth, and X's allowance for late posts to a tenth.
+        A fault comes every few seconds, in a seeded
         order, and counts only if it took effect:
         {", ".join(f"{fault} ({done[fault]})" for fault in FAULTS)}.
         The fake X bills each post that it writes, read or not, and again each time that it is
@@ -204,9 +207,7 @@ def main() -> None:
     """)
     page.table(rows)
     replayed = [row for row in rows if row["source"] in (SCENARIOS[0], *SCENARIOS[2:4])]
-    overspent = sum(
-        float(row["billed"][1:]) > float(row["limit"][1:]) for row in rows if "limit" in row
-    )
+    overspent = sum(row.get("passed the limit") == "yes" for row in rows)
     measures = {
         "faults": ("200", done.total()),
         "posts lost where the platform can replay and money allows": (

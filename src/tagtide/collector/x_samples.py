@@ -70,10 +70,10 @@ class Samples:
         if not spell or not part:
             return None
         spell.close()
-        lines, heard_at = spell.take()
-        if not (lines and heard_at and spell.opened_at):
+        lines, _ = spell.take()
+        if not (lines and spell.heard_at and spell.opened_at):
             return None
-        weight = part.length / (heard_at - spell.opened_at) / _STREAM_RATE
+        weight = part.length / (spell.heard_at - spell.opened_at) / _STREAM_RATE
         posts = posts_in(from_stream(lines)).filter(pl.col("repost_of").is_null())
         self.until = part.end
         return Arrivals(sample=posts.with_columns(weight=weight))

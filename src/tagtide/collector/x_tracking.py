@@ -97,25 +97,27 @@ class Tracking:
         if not (stream := self._stream):
             return None
         is_over = stream.is_over()
-        lines, heard_at = stream.take()
-        if stream.opened_at and heard_at:
+        lines, reached = stream.take()
+        entries = from_stream(lines, self._rules.keywords) if lines else None
+        if stream.opened_at and reached:
+            # A stream can run behind, so its posts say how far it has got, and the clock does not.
+            if entries is not None and (newest := entries.select(pl.max("created_at")).item()):
+                reached = max(reached, min(newest, now()))
             if not self._is_open:
                 self._is_open = True
                 if self._cause or not self._is_paused:
                     self._leave_hole(stream.opened_at + self._lag)
                 self._cause, self._is_paused = None, False
-            self._cursor.covered = max(self._cursor.covered, heard_at - self._lag)
-            if heard_at - stream.opened_at > _STEADY * feed.SECOND:
+            self._cursor.covered = max(self._cursor.covered, reached - self._lag)
+            if reached - stream.opened_at > _STEADY * feed.SECOND:
                 self.link.mend()
-        if lines:
-            return from_stream(lines, self._rules.keywords)
-        if is_over:
+        if is_over and not lines:
             self._stream, self._is_open = None, False
             if isinstance(stream.fault, PassingFault):
                 self._fail(stream.fault)
             else:
                 self._final = stream.fault
-        return None
+        return entries
 
     def hang_up(self) -> None:
         if self._stream:

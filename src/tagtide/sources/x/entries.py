@@ -13,14 +13,15 @@ from tagtide.readers.entries import as_entries
 def from_stream(
     lines: Sequence[str], keywords: Callable[[list[dict[str, str]]], list[str]] | None = None
 ) -> pl.DataFrame:
-    """With `keywords`, those go in `rules`, and posts that have none are left out."""
+    """With `keywords`, those go in `rules`, and posts that have none count as `other`."""
     parsed = [_object(line) for line in lines]
     entries = messages.x_v2(lines)
     if keywords:
         own = [keywords(message.get("matching_rules") or []) for message in parsed]
         rules = pl.Series("rules", own, pl.List(pl.String)).gather(entries["line"])
         is_ours = (pl.col("kind") != "post") | (pl.col("rules").list.len() > 0)
-        entries = entries.with_columns(rules).filter(is_ours)
+        kind = pl.when(is_ours).then("kind").otherwise(pl.lit("other"))
+        entries = entries.with_columns(rules).with_columns(kind)
     return _with_edits(entries, [message.get("data") for message in parsed])
 
 

@@ -54,10 +54,11 @@ class Stream:
         self.window, self.most = window, most
         self.posts = self.taken = 0
         self.opened_at: datetime | None = None
+        self.heard_at: datetime | None = None
         self.fault: TagtideError | None = None
         self._api, self._ledger, self._path = api, ledger, path
         self._purpose = "tracking" if path == FILTERED else "sampling"
-        self._heard_at: datetime | None = None
+        self._idle_at: datetime | None = None
         self._lines: list[str] = []
         self._last_second: deque[float] = deque()
         self._paid = 0
@@ -76,11 +77,11 @@ class Stream:
         return max(0, self._paid - self.posts) * (_PAID_AHEAD - 1) // _PAID_AHEAD
 
     def take(self) -> tuple[list[str], datetime | None]:
-        """The lines so far, and when the server was last heard."""
+        """The lines so far, and when the server last had nothing more to send."""
         with self._guard:
             lines, self._lines = self._lines, []
             self.taken = self.posts
-            return lines, self._heard_at
+            return lines, self._idle_at
 
     def close(self) -> None:
         while not self.is_over(0.01):
@@ -115,13 +116,13 @@ class Stream:
                 response.read()
                 self._api.check(response)
             self._socket = response.extensions["network_stream"].get_extra_info("socket")
-            self.opened_at = self._heard_at = feed.now()
+            self.opened_at = self._idle_at = feed.now()
             rest, leased_at = b"", time.monotonic()
             # The library's own line reader also splits at separators that a post may hold.
             for chunk in response.iter_bytes():
                 *whole, rest = (rest + chunk).split(b"\n")
                 lines = [line.decode(errors="replace") for line in whole if line.strip()]
-                self._keep(lines)
+                self._keep(lines, is_keep_alive=not lines and not rest)
                 if any('"disconnect_type"' in line and '"data"' not in line for line in lines):
                     self.fault = web.Unreachable("X closed the stream for its own reasons")
                 if self.fault or self.posts >= self.most or not self._pay():
@@ -131,12 +132,13 @@ class Stream:
                     leased_at = time.monotonic()
         raise web.Unreachable("X's stream ended")
 
-    def _keep(self, lines: list[str]) -> None:
+    def _keep(self, lines: list[str], is_keep_alive: bool) -> None:
         self._last_second.extend([time.monotonic()] * len(lines))
         with self._guard:
             self._lines += lines
             self.posts += len(lines)
-            self._heard_at = feed.now()
+            self.heard_at = feed.now()
+            self._idle_at = self.heard_at if is_keep_alive else self._idle_at
 
     def _unread(self) -> int:
         while self._last_second and self._last_second[0] < time.monotonic() - 1:
