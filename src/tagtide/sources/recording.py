@@ -9,7 +9,7 @@ import polars as pl
 from tagtide.chance import lottery
 from tagtide.errors import TagtideError
 from tagtide.text import keywords_in, words
-from tagtide.windows import Window, windows_between
+from tagtide.windows import EPOCH, Window, windows_between
 
 MAX_WINDOWS = 100_000
 
@@ -20,6 +20,7 @@ class Recording:
         self.posts = posts.drop_nulls("created_at").sort("created_at", "source", "id")
         if self.posts.is_empty():
             raise TagtideError(f"{name} has no post with a time, so there is nothing to replay.")
+        self._microseconds = self.posts["created_at"].dt.epoch("us").to_numpy()
         self._indexed: tuple[Window, pl.DataFrame] | None = None
 
     @property
@@ -61,8 +62,8 @@ class Recording:
 
     def everything(self, window: Window) -> pl.DataFrame:
         """What no live service would show. It serves to score a replay, never to steer one."""
-        edges = pl.Series([window.start, window.end], dtype=self.posts["created_at"].dtype)
-        start, end = self.posts["created_at"].search_sorted(edges, side="left")
+        edges = [(edge - EPOCH) // timedelta(microseconds=1) for edge in (window.start, window.end)]
+        start, end = np.searchsorted(self._microseconds, edges).tolist()
         return self.posts.slice(start, end - start)
 
     def fingerprint(self, window: Window) -> tuple[int, int]:
