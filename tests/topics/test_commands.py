@@ -71,7 +71,7 @@ def test_a_usual_label_column_is_not_overlooked(tagtide, tmp_path):
 def test_a_sentence_without_the_extra_names_the_extra(tagtide, monkeypatch):
     load_encoder.cache_clear()
     monkeypatch.setitem(sys.modules, "tokenizers", None)
-    refused(tagtide("topic", "add", "t", "--describe", "Floods."), "tagtide[describe]")
+    refused(tagtide("topic", "add", "t", "--describe", "Floods."), ".[describe]")
 
 
 def test_a_change_keeps_the_other_parts_and_a_pause_stops_collection(tagtide, workspace):

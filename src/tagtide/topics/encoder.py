@@ -35,7 +35,7 @@ def load_encoder() -> "Encoder":
         from tokenizers import Tokenizer
     except ImportError:
         raise TagtideError(
-            "--describe needs an extra: pip install 'tagtide[describe]'. --words needs none."
+            '--describe needs an extra. In a clone, run: pip install ".[describe]"'
         ) from None
     folder = os.environ.get("TAGTIDE_ENCODER")
     try:
