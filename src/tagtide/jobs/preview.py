@@ -43,7 +43,7 @@ def x_preview(workspace: Workspace, settings: Settings, other_rules: int) -> str
     lines = [
         f"${source.limit - source.spent_before:,.2f} over {source.period} buys {hourly:,.0f} posts "
         f"an hour at ${source.post_price:g} each. Expect to spend nearly all of it, about "
-        f"${hourly * 24 * source.post_price:,.2f} a day, unless the topic is rarer than that.",
+        f"${hourly * source.post_price:,.2f} an hour, unless the topic is rarer than that.",
         f"Keywords change every {derived.window}. In each window: "
         + ("" if settings.sample_source else f"{derived.sampling.max_posts:,} posts sampled, ")
         + ", ".join(f"{own.budget:,} tracked for {name}" for name, own in derived.topics.items())
@@ -81,6 +81,8 @@ def _examples(workspace: Workspace, topic: Topic, settings: Settings) -> list[st
     posts = workspace.store.query("newest_texts", most=_RECENT_POSTS)
     if topic.examples is not None:
         posts = pl.concat([posts, topic.examples.select("text")], how="diagonal")
+    # The examples of a topic made from words are the words themselves.
+    posts = posts.filter(pl.col("text").str.count_matches(r"\S+") > 2)
     matches = posts.with_columns(keywords_in(posts, keywords))
     matches = matches.with_columns(first=pl.col("keywords").list.first()).drop_nulls("first")
     shown = matches.unique("first", keep="first", maintain_order=True).head(_SHOWN_POSTS)
