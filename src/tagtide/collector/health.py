@@ -12,7 +12,7 @@ from tagtide.settings import Settings
 from tagtide.workspace import Workspace
 
 # What a stored post takes in the database beside its text: see the speed benchmark.
-BYTES_A_POST = 150
+BYTES_A_POST = 280
 
 
 @dataclass(frozen=True)
