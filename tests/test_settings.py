@@ -21,6 +21,7 @@ def test_a_topic_overrides_only_what_it_sets(tagtide, workspace):
     [
         ("tracking.budgit=5", "tracking.budgit: no such setting"),
         ("tracking.budget=0", "greater than or equal to 1"),
+        ("3h", "NAME=VALUE"),
         ("window=soon", "not a length of time"),
         ("time_zone=Mars", "Europe/Madrid"),
     ],

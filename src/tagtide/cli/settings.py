@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tagtide.cli.common import Format, FormatOption, show_rows, workspace_of
+from tagtide.errors import TagtideError
 from tagtide.messages import say
 
 app = typer.Typer()
@@ -31,6 +32,9 @@ def settings(
 
     workspace = workspace_of(context)
     parts = [change.partition("=") for change in changes or ()]
+    for name, sign, _ in parts:
+        if not sign and not any(s.name.startswith(name) for s in listed(workspace.settings())):
+            raise TagtideError(f"There is no setting {name!r}. To change one, write NAME=VALUE.")
     if edits := {name: _value(text) for name, sign, text in parts if sign}:
         workspace.change_settings(edits)
         say(f"Saved in {workspace.settings_file}.")

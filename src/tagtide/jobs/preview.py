@@ -9,8 +9,8 @@ import polars as pl
 from tagtide.collector import effective_settings
 from tagtide.collector.allowance import THIN_SAMPLE, posts_an_hour
 from tagtide.collector.health import BYTES_A_POST
+from tagtide.jobs.selecting import keywords_for
 from tagtide.jobs.topics import load_topic, topic_names
-from tagtide.keywords import select_keywords
 from tagtide.plan import published
 from tagtide.settings import Settings
 from tagtide.text import keywords_in
@@ -63,19 +63,7 @@ def x_preview(workspace: Workspace, settings: Settings, other_rules: int) -> str
 def _examples(workspace: Workspace, topic: Topic, settings: Settings) -> list[str]:
     tracking, plan = settings.tracking_for(topic.name), published(workspace)
     planned = [own.keywords for own in (plan.topics if plan else []) if own.topic == topic.name]
-    keywords = next(filter(None, planned), None) or (
-        select_keywords(
-            [],
-            method=tracking.method if topic.keywords is None else "manual",
-            manual=topic.keywords or tracking.manual,
-            max_keywords=tracking.max_keywords,
-            budget=tracking.budget,
-            examples=topic.examples,
-            classify=topic.classify,
-            pin=tracking.pin,
-            ban=tracking.ban,
-        ).keywords
-    )
+    keywords = next(filter(None, planned), None) or keywords_for(topic, tracking).keywords
     more = ", …" if len(keywords) > _SHOWN_KEYWORDS else ""
     lines = [f"{topic.name} starts with: {', '.join(keywords[:_SHOWN_KEYWORDS]) or 'none'}{more}"]
     posts = workspace.store.query("newest_texts", most=_RECENT_POSTS)
