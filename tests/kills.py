@@ -122,6 +122,7 @@ def kill_runs(folder, kills, seed=0):
             finally:
                 done.set()
             reader.result()
-        assert _results(workspace) == expected
+        differing = [name for name, found in _results(workspace).items() if found != expected[name]]
+        assert differing == [], differing
     assert not any(map(any, answers))
     return len(answers)

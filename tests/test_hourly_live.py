@@ -20,7 +20,7 @@ def fake(workspace, monkeypatch):
     hurry(monkeypatch.setattr)
     with FakeJetstream() as server:
         workspace.change_settings({"source": {"kind": "bluesky", "urls": [server.url]}})
-        add_topic(workspace, "floods", function="tests.live.support:says_flood")
+        add_topic(workspace, "floods", match=["flood"])
         yield server
 
 
