@@ -7,7 +7,8 @@ import threading
 import uvicorn
 from prefect.server.api.server import create_app
 
-_SHUTDOWN_SECONDS = 5
+# The parent has seen its records stored before it lets go.
+_SHUTDOWN_SECONDS = 0.5
 
 
 def main(port: int) -> None:

@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import cast
 
 from prefect.artifacts import create_table_artifact
-from prefect.context import TaskRunContext
-from prefect.states import Completed
 
 from tagtide.jobs.daily import EVENTS, LATTICE, PARTITIONS, link_days, stale_days
 from tagtide.jobs.days import Batch, Day, Scope, survey
 from tagtide.jobs.judging import judge_imported
 from tagtide.jobs.topics import load_topic
 from tagtide.store import ALL, LIVE
-from tagtide.tasks.step import step_task
+from tagtide.tasks.step import outcome, step_task
 from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
@@ -21,10 +18,7 @@ _TOP, _MOST_ROWS = 10, 200
 
 
 def _outcome(computed: bool) -> bool:
-    """Prefect takes a returned state as the task's own, and hands the caller its data."""
-    if computed or not TaskRunContext.get():
-        return computed
-    return cast(bool, Completed(name="Cached", data=False))
+    return outcome(computed, computed)
 
 
 @step_task("survey {scope.topic}")

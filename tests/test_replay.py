@@ -84,6 +84,16 @@ def test_a_rerun_computes_nothing_and_a_new_budget_keeps_the_sample(workspace, c
     ]
 
 
+def test_a_long_replay_groups_its_tasks_with_the_same_result(workspace, computed, monkeypatch):
+    first = replay(workspace)
+    monkeypatch.setattr("tagtide.flows.replay._MOST_WINDOWS_APART", 2)
+    with workspace.store.write() as session:
+        session.delete("matches", window_start=START + timedelta(hours=16))
+    computed.clear()
+    assert replay(workspace).equals(first)
+    assert computed == ["track"]
+
+
 def test_cutting_the_end_off_a_recording_changes_no_earlier_window(workspace, tmp_path):
     cut, other = START + timedelta(hours=29), Workspace(tmp_path / "other").create()
     add_trouble(other)

@@ -15,6 +15,8 @@ def decode_entities(text: pl.Expr) -> pl.Expr:
 
 
 def _decode(texts: pl.Series) -> pl.Series:
+    if not texts.str.contains("&", literal=True).any():
+        return texts
     # Some archives escape twice (`&amp;amp;`), so the ampersand goes first.
     texts = texts.str.replace_all("&amp;", "&", literal=True)
     escaped = texts.filter(texts.str.contains(_ENTITY))
