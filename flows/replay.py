@@ -12,6 +12,7 @@ from tagtide.tasks.step import as_one_task, step_task
 from tagtide.tasks.summarise import summarise_windows
 from tagtide.tasks.upkeep import report
 from tagtide.topics import Topic
+from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
 _REPORTED_DAYS = 31
