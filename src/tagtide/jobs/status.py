@@ -110,7 +110,7 @@ def _results(
         if store["gaps"]
         else f"none in the last {_GAP_DAYS} days"
     )
-    found.facts["events"] = f"up to {store['last_day']}" if store["last_day"] else "none yet"
+    found.facts["live events"] = f"up to {store['last_day']}" if store["last_day"] else "none yet"
     if windows:
         done = store["last_day"] or store["first_window"].date()
         if max(row["window_end"] for row in windows).date() - done > _STALE_EVENTS:
