@@ -5,6 +5,7 @@ from datetime import date
 
 from prefect import flow
 
+from tagtide import demo
 from tagtide.errors import TagtideError
 from tagtide.faults import TopicFaults
 from tagtide.jobs.daily import candidate_days, expired_days
@@ -110,4 +111,6 @@ def finish_days(
 
 
 def _with_all(workspace: Workspace, topics: Sequence[str] | None) -> list[str]:
-    return list(dict.fromkeys([*(topic_names(workspace) if topics is None else topics), ALL]))
+    if topics is None:
+        topics = [name for name in topic_names(workspace) if name != demo.TOPIC]
+    return list(dict.fromkeys([*topics, ALL]))

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import httpx
 
@@ -22,6 +22,7 @@ from tagtide.workspace import Workspace
 _START_SECONDS = 180
 # Prefect rounds this down, and at zero it spins.
 _FLUSH_SECONDS = 1
+_MOST_RECORDING_SECONDS = 20
 _QUIET = {
     "DO_NOT_TRACK": "1",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
@@ -73,7 +74,13 @@ def prefect_session(workspace: Workspace, ui_port: int | None = None) -> Iterato
         starting.close()
         if process:
             stack.callback(_wait_for_records, server)
-        yield server
+        try:
+            yield server
+        except httpx.HTTPError as error:
+            raise TagtideError(
+                f"Prefect's server at {server.url} failed: {error}\nIf it wants a password, set "
+                "PREFECT_API_AUTH_STRING. Finished steps are kept, so run this again."
+            ) from None
 
 
 def _free_port(wanted: int) -> int:
@@ -157,8 +164,10 @@ def _wait_for_records(server: Server) -> None:
     EventsWorker.drain_all()
     ended = {"task_runs": {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}}
     recorded, since = None, time.monotonic()
-    with server.client() as client:
-        while time.monotonic() - since < 1.5 * _FLUSH_SECONDS:
+    # Another command's runs share the count, and may go on for much longer.
+    deadline = since + _MOST_RECORDING_SECONDS
+    with server.client() as client, suppress(httpx.HTTPError):
+        while time.monotonic() < min(deadline, since + 1.5 * _FLUSH_SECONDS):
             if recorded != (recorded := client.post("/task_runs/count", json=ended).json()):
                 since = time.monotonic()
             time.sleep(0.1)
