@@ -1,3 +1,5 @@
+import re
+
 from tagtide import demo
 from tagtide.flows import launch
 from tagtide.jobs.importing import import_files
@@ -17,7 +19,9 @@ def test_the_demo_shows_changing_keywords_and_stays_out_of_live_results(
     assert "juniper" in last
     assert "juniper" not in first
     assert "#wendmouthflood" in result.out.lower()
-    assert "95% interval" in result.out
+    figures = re.search(r"interval (.*)% to (.*)%.*\n.*whole stream: (.*)%", result.out)
+    low, high, measured = map(float, figures.groups())
+    assert low < measured < high
 
     small_stream().head(200).select("created_at", "text").write_csv(tmp_path / "own.csv")
     import_files(workspace, tmp_path / "own.csv")

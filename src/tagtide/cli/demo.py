@@ -45,7 +45,9 @@ To follow real posts, free, in a new folder:
 def _show_results(workspace: "Workspace", windows: "pl.DataFrame") -> None:
     import polars as pl
 
-    from tagtide.demo import RUN, TOPIC
+    from tagtide.demo import RUN, TOPIC, demo_stream
+    from tagtide.jobs.judging import judge
+    from tagtide.jobs.topics import load_topic
     from tagtide.sampling import overall_recall
 
     with workspace.store.read() as session:
@@ -55,7 +57,7 @@ def _show_results(workspace: "Workspace", windows: "pl.DataFrame") -> None:
     print("\nKeywords follow the stories (generated data, every sixth hour)\n")
     show(keywords)
     caught = int(windows["on_topic"].sum())
-    truth = caught / float((windows["on_topic"] / windows["true_recall"]).sum())
+    truth = caught / int(judge(load_topic(workspace, TOPIC), demo_stream())["on_topic"].sum())
     print(
         f"\nCoverage: {caught:,} on-topic posts among {windows['tracked'].sum():,} tracked."
         f"\n  Estimated from the sample: {overall_recall(windows.to_dicts())}"
