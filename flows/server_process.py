@@ -7,12 +7,14 @@ import threading
 import uvicorn
 from prefect.server.api.server import create_app
 
+from tagtide.flows.server_retries import retrying
+
 # The parent has seen its records stored before it lets go.
 _SHUTDOWN_SECONDS = 0.5
 
 
 def main(port: int) -> None:
-    app = create_app(final=True)
+    app = retrying(create_app(final=True))
     config = uvicorn.Config(app, host="127.0.0.1", port=port, log_level="warning")
     server = uvicorn.Server(config)
 

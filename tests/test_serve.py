@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import httpx
@@ -169,3 +170,15 @@ def test_old_run_records_and_fingerprints_are_pruned(workspace, prefect_server):
         assert [api.get(run).status_code for run in runs] == [200, 200]
         prune.fn(workspace, now() + KEEP_RUNS * 2)
         assert [api.get(run).status_code for run in runs] == [404, 200]
+
+
+def test_runs_submitted_at_once_are_all_taken(prefect_server):
+    """The UI sends each click once, whatever else is writing to Prefect's database."""
+    with prefect_server.client() as api, ThreadPoolExecutor(4) as users:
+        flow = api.post("/flows/", json={"name": "crowded"}).json()["id"]
+        made = api.post("/deployments/", json={"name": "crowded", "flow_id": flow}).json()["id"]
+        submit = f"/deployments/{made}/create_flow_run"
+        answers = users.map(lambda _: api.post(submit, json={}).status_code, range(12))
+        assert list(answers) == [201] * 12
+        wanted = {"deployments": {"id": {"any_": [made]}}}
+        assert api.post("/flow_runs/count", json=wanted).json() == 12
