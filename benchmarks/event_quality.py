@@ -7,7 +7,7 @@ import polars as pl
 from benchmarks.event_measures import b_cubed, kept_out, uneven_subset
 from benchmarks.event_rivals import k_means, tag_leiden, tag_leiden_bayes
 from benchmarks.harness import DATA, Page
-from tagtide.jobs.events import events
+from tagtide.jobs.events import find_events
 from tagtide.text import hashtags
 
 CHATTER = ("stream_twitter_sample_2011", "stream_ira_2016", "stream_congress_2021")
@@ -15,7 +15,7 @@ SPAM = "WIN a brand new iPhone today, click the link and claim your FREE prize #
 
 
 def parts(posts: pl.DataFrame, **options: object) -> pl.Series:
-    return events(posts.select("text"), **options).assignments["part"]
+    return find_events(posts.select("text"), **options).assignments["part"]
 
 
 def score(posts: pl.DataFrame, **options: object) -> float:

@@ -25,7 +25,7 @@ group(posts)
 print(time.perf_counter() - start)
 """
 _WAYS = {
-    "auto": "from tagtide.jobs.events import events as group",
+    "auto": "from tagtide.jobs.events import find_events as group",
     "Leiden then naive Bayes": "from benchmarks.event_rivals import tag_leiden_bayes as group",
 }
 

@@ -6,6 +6,7 @@ from datetime import date
 from prefect import flow
 
 from tagtide import demo
+from tagtide.choices import EventMethod
 from tagtide.errors import TagtideError
 from tagtide.faults import TopicFaults
 from tagtide.jobs.daily import candidate_days, expired_days
@@ -13,7 +14,6 @@ from tagtide.jobs.days import Scope, batches
 from tagtide.jobs.topics import topic_names
 from tagtide.messages import progress
 from tagtide.settings import overridden
-from tagtide.settings.events import EventMethod
 from tagtide.store import ALL, LIVE
 from tagtide.tasks.daily import (
     build_lattices,

@@ -10,7 +10,7 @@ from tagtide.errors import TagtideError
 from tagtide.faults import TopicFaults
 from tagtide.flows.live import follow_stream
 from tagtide.flows.playback import play_topic
-from tagtide.jobs.recordings import open_recording
+from tagtide.jobs.recordings import open_recording, store_gaps
 from tagtide.jobs.runs import live_run
 from tagtide.jobs.topics import load_topic
 from tagtide.readers import ColumnNames
@@ -72,6 +72,7 @@ def _play_next_window(
                 f"{recording.name} has been played to its end. Add another source, or use "
                 "`tagtide replay` to play it again with other settings."
             )
+        store_gaps(workspace, run.name, recording)
         sample(workspace, run, recording, window)
         for name in topics:
             with faults.guard(name):

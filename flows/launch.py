@@ -8,13 +8,13 @@ import os
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import cast
 
 import polars as pl
 
+from tagtide.choices import EventMethod
 from tagtide.demo import RUN, TOPIC, demo_examples, demo_stream
 from tagtide.flows.server import prefect_session
-from tagtide.jobs.recordings import open_recording
+from tagtide.jobs.recordings import open_recording, store_gaps
 from tagtide.jobs.runs import live_run, live_settings, start_replay
 from tagtide.jobs.topics import add_topic, load_topic, topic_names
 from tagtide.messages import say
@@ -22,7 +22,6 @@ from tagtide.readers import ColumnNames
 from tagtide.readers.unpacking import find_files
 from tagtide.serving import announce_server, sole_server
 from tagtide.settings import Sampling, Settings, Tracking, overridden
-from tagtide.settings.events import EventMethod
 from tagtide.sources.recording import Recording
 from tagtide.store import LIVE
 from tagtide.topics.languages import language_note
@@ -47,6 +46,7 @@ def replay(
     if note := language_note(classifier, recording.posts):
         say(note)
     run = start_replay(workspace, recording, settings, topic, name)
+    store_gaps(workspace, run.name, recording)
     with prefect_session(workspace):
         from tagtide.flows import replay as flows
 
@@ -77,7 +77,7 @@ def run_hourly(workspace: Workspace, window: str | None = None) -> pl.DataFrame:
 
 
 def run_daily(
-    workspace: Workspace, day: date | None = None, method: str | None = None
+    workspace: Workspace, day: date | None = None, method: EventMethod | None = None
 ) -> pl.DataFrame:
     """Find the events of a day, or of each one that is missing or has changed, and list them."""
     overridden(workspace.settings().events, method=method)
@@ -85,7 +85,7 @@ def run_daily(
     with prefect_session(workspace):
         from tagtide.flows.daily import daily
 
-        days = daily(str(workspace.root), day, cast(EventMethod | None, method))
+        days = daily(str(workspace.root), day, method)
     if not days:
         say("Every finished day is up to date. --day does one that has not ended.")
     return workspace.store.query("days_done", days=[*days, date.min])
@@ -97,7 +97,7 @@ def backfill(
     *,
     first: date | None = None,
     last: date | None = None,
-    method: str | None = None,
+    method: EventMethod | None = None,
     dask: str | None = None,
     columns: ColumnNames | None = None,
 ) -> pl.DataFrame:

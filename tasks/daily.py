@@ -17,10 +17,6 @@ from tagtide.workspace import Workspace
 _TOP, _MOST_ROWS = 10, 200
 
 
-def _outcome(computed: bool) -> bool:
-    return outcome(computed, computed)
-
-
 @step_task("survey {scope.topic}")
 def survey_days(
     scope: Scope, days: Sequence[date], only_stale: bool, method: str | None
@@ -36,23 +32,23 @@ def survey_days(
 
 
 @step_task("lattice {batch}")
-def build_lattices(batch: Batch) -> bool:
-    return _outcome(LATTICE.bring_up_to_date(batch))
+def build_lattices(batch: Batch) -> None:
+    return outcome(LATTICE.bring_up_to_date(batch), None)
 
 
 @step_task("partitions {batch}")
-def partition_lattices(batch: Batch) -> bool:
-    return _outcome(PARTITIONS.bring_up_to_date(batch))
+def partition_lattices(batch: Batch) -> None:
+    return outcome(PARTITIONS.bring_up_to_date(batch), None)
 
 
 @step_task("events {batch}")
-def group_into_events(batch: Batch) -> bool:
-    return _outcome(EVENTS.bring_up_to_date(batch))
+def group_into_events(batch: Batch) -> None:
+    return outcome(EVENTS.bring_up_to_date(batch), None)
 
 
 @step_task("stories {scope.topic}")
-def link_into_stories(scope: Scope) -> bool:
-    return _outcome(link_days(scope))
+def link_into_stories(scope: Scope) -> None:
+    return outcome(link_days(scope), None)
 
 
 @step_task("summarise events")

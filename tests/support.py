@@ -9,7 +9,7 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from tagtide.demo import demo_stream
-from tagtide.jobs.sql import sql
+from tagtide.jobs.sql import query
 from tagtide.jobs.topics import add_topic
 
 TAGTIDE = (sys.executable, "-m", "tagtide")
@@ -35,8 +35,8 @@ def add_trouble(workspace):
     add_topic(workspace, "trouble", function="tests.support:says_trouble")
 
 
-def rows(workspace, query):
-    return sql(workspace, query).rows()
+def rows(workspace, sql):
+    return query(workspace, sql).rows()
 
 
 def snapshot(workspace, tables):

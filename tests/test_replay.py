@@ -14,6 +14,7 @@ from tagtide.settings import Settings
 from tagtide.sources.recording import Recording
 from tagtide.store.steps import Step
 from tagtide.workspace import Workspace
+from tests.files.samples import tweet
 from tests.support import add_trouble, rows, small_stream, snapshot
 
 pytestmark = pytest.mark.usefixtures("prefect_server")
@@ -44,6 +45,21 @@ def computed(monkeypatch):
 
     monkeypatch.setattr(Step, "commit", counting)
     return names
+
+
+def test_a_files_limit_notices_are_its_replays_gaps(workspace, tmp_path):
+    def at(hour):
+        return START + timedelta(hours=hour)
+
+    lines = [
+        tweet(n, "flood", created_at=f"{at(n / 10):%a %b %d %H:%M:%S +0000 %Y}") for n in range(30)
+    ]
+    lines.insert(15, {"limit": {"track": 9, "timestamp_ms": f"{at(1.5).timestamp():.0f}000"}})
+    (file := tmp_path / "stream.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    for _ in range(2):
+        [run] = launch.replay(workspace, file, "trouble")["run"].unique()
+    assert rows(workspace, "select run, gap_start from gaps") == [(run, at(1.5))]
+    assert rows(workspace, "select distinct incomplete from days") == [(True,)]
 
 
 def test_a_replay_tracks_within_the_budget_and_counts_truly(workspace):

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from filelock import Timeout
 
 from tagtide.errors import TagtideError
-from tagtide.files import replacing
 from tagtide.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -60,13 +59,7 @@ class Server(NamedTuple):
 
 def password(workspace: Workspace) -> str:
     """The `user:password` of the workspace's server, made on first use."""
-    path = workspace.state / "password"
-    with workspace.lock("password"):
-        if not path.exists():
-            with replacing(path) as draft:
-                draft.touch(mode=0o600)
-                draft.write_text(f"tagtide:{secrets.token_urlsafe(18)}")
-    return path.read_text()
+    return workspace.secret("password", lambda: f"tagtide:{secrets.token_urlsafe(18)}")
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +56,16 @@ class Workspace:
     def lock(self, name: str) -> FileLock:
         """A lock between processes, which the system frees if its holder is killed."""
         return FileLock(self.state / f"{name}.lock", thread_local=False)
+
+    def secret(self, name: str, make: Callable[[], str]) -> str:
+        """The text of a file that only the user can read, made on first use."""
+        path = self.state / name
+        with self.lock(name):
+            if not path.exists():
+                with replacing(path) as draft:
+                    draft.touch(mode=0o600)
+                    draft.write_text(make())
+        return path.read_text()
 
     def is_locked(self, name: str) -> bool:
         if not (self.state / f"{name}.lock").exists():

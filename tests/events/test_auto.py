@@ -6,7 +6,7 @@ from benchmarks.event_measures import b_cubed, kept_out, uneven_subset
 from tagtide.events.corpus import Corpus
 from tagtide.events.merging import ties_of
 from tagtide.events.profiles import largest_first, profiles_of
-from tagtide.jobs.events import events
+from tagtide.jobs.events import find_events
 from tagtide.posts import as_posts
 from tagtide.settings.events import EventSettings
 from tagtide.text import hashtags
@@ -15,7 +15,7 @@ from tests.events.made_up import about, mixed, on_day
 
 
 def parts(posts, **options):
-    return events(posts.select("text"), **options).assignments["part"]
+    return find_events(posts.select("text"), **options).assignments["part"]
 
 
 def test_b_cubed_on_a_worked_example():
@@ -63,7 +63,7 @@ def test_a_large_input_is_fitted_on_a_sample_and_placed_whole(monkeypatch):
 
 def test_the_order_of_posts_changes_nothing():
     posts = on_day(0, mixed(200, flood=60, quake=40, strike=9))
-    forward, backward = events(posts), events(posts.reverse())
+    forward, backward = find_events(posts), find_events(posts.reverse())
     assert forward.events.drop("examples").equals(backward.events.drop("examples"))
     assert forward.assignments.equals(backward.assignments.reverse())
 
@@ -78,20 +78,20 @@ def test_copies_of_spam_rank_below_every_real_event(ending):
 
 def test_spam_that_borrows_an_events_words_does_not_lift_it():
     spam = pl.DataFrame({"text": ["Cheap tents for sale, no dust, order yours now"] * 5000})
-    found = events(pl.concat([mixed(flood=400, quake=300), spam], how="diagonal")).events
+    found = find_events(pl.concat([mixed(flood=400, quake=300), spam], how="diagonal")).events
     assert found["size"].to_list() == [400, 300]
 
 
 def test_one_busy_author_ranks_below_a_crowd():
     flood = about("flood", 100).with_columns(author=pl.lit("bot"))
     quake = about("quake", 40).with_columns(author=pl.int_range(40).cast(str))
-    assert events(pl.concat([flood, quake])).events["authors"].to_list() == [40, 1]
+    assert find_events(pl.concat([flood, quake])).events["authors"].to_list() == [40, 1]
 
 
 def test_an_event_is_described():
     posts = on_day(0, pl.concat([mixed(60, quake=30), about("flood", 60)]))
     posts = posts.with_columns(url="https://example.org/" + pl.col("id"))
-    flood = events(posts).events.row(0, named=True)
+    flood = find_events(posts).events.row(0, named=True)
     assert flood["label"].lower().startswith(("alderton flood", "#aldertonflood"))
     assert flood["tags"] == ["aldertonflood"]
     assert {"alderton", "flood"} <= set(flood["words"])
@@ -121,20 +121,20 @@ def test_spanish_and_japanese():
         ],
     }
     others = ["Hoy como con mi abuela", "No me gusta el lunes", "猫がかわいい", "ラーメンを食べた"]
-    found = events(pl.DataFrame({"text": [*(t for g in groups.values() for t in g), *others]}))
+    found = find_events(pl.DataFrame({"text": [*(t for g in groups.values() for t in g), *others]}))
     assert dict(found.events["label", "size"].rows()) == dict.fromkeys(groups, 4)
 
 
 def test_posts_with_only_tags_are_grouped_too():
     tags = [["wifi", "drivers"]] * 9 + [["wifi"]] * 4 + [["grub", "boot"]] * 6 + [["misc"]]
-    found = events(pl.DataFrame({"tags": tags})).events
+    found = find_events(pl.DataFrame({"tags": tags})).events
     assert found["label", "size"].rows() == [("#wifi #drivers", 13), ("#grub #boot", 6)]
 
 
 @pytest.mark.parametrize("texts", [[], [None], ["", " ", "!"], ["one post"], ["same text"] * 50])
 @pytest.mark.parametrize("method", ["auto", "mst"])
 def test_too_little_gives_no_events_and_says_so(texts, method):
-    found = events(pl.DataFrame({"text": texts}, {"text": pl.String}), method=method)
+    found = find_events(pl.DataFrame({"text": texts}, {"text": pl.String}), method=method)
     assert found.events.is_empty()
     assert found.assignments["part"].to_list() == [None] * len(texts)
     assert found.notes[-1].startswith(("No event", "There are no posts", "No post has a hashtag"))

@@ -68,6 +68,13 @@ def test_bad_options_are_explained(tagtide, file, options, message):
     assert result.code == 1 and message in result.err
 
 
+def test_assignments_keep_long_ids_and_hold_no_formula(tagtide, tmp_path):
+    ids = ["1234567890123456789", "@SUM(1)"]
+    pl.DataFrame({"id": ids, "text": ["#a", "#b"]}).write_parquet(file := tmp_path / "a.parquet")
+    tagtide("events", file, "--assignments", out := tmp_path / "parts.csv")
+    assert pl.read_csv(out)["post_id"].to_list() == [ids[0], "'@SUM(1)"]
+
+
 def test_assignments_never_replace_the_posts(tagtide, file):
     before = file.read_bytes()
     assert tagtide("events", file, "--assignments", file).code == 1

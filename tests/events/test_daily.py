@@ -8,7 +8,7 @@ import pytest
 from tagtide.errors import TagtideError
 from tagtide.jobs.daily import EVENTS, LATTICE, PARTITIONS, candidate_days, link_days, stale_days
 from tagtide.jobs.days import Scope, batches, survey
-from tagtide.jobs.events import events
+from tagtide.jobs.events import find_events
 from tagtide.lattice import METHODS
 from tagtide.posts import as_posts
 from tagtide.settings import overridden
@@ -118,7 +118,7 @@ def test_events_outlive_posts_that_expire(filled):
     filled.change_settings({"retention_days": 30})
     sql(filled, "delete from posts")
     assert candidate_days(filled, LIVE) == []
-    assert events(filled, day=DAYS[1]).events["size"].to_list() == [50, 30]
+    assert find_events(filled, day=DAYS[1]).events["size"].to_list() == [50, 30]
 
 
 def test_days_done_apart_and_out_of_order_give_the_same_rows(filled):
@@ -198,7 +198,9 @@ def test_the_command_shows_stored_events_and_finds_others_afresh(filled, tagtide
         (30, "continuing"),
     ]
     assert "Brisca" in stored[0]["examples"][0]["text"]
-    assert events(filled, day=DAYS[1]).assignments["part"].value_counts().sort("part").rows() == [
+    assert find_events(filled, day=DAYS[1]).assignments["part"].value_counts().sort(
+        "part"
+    ).rows() == [
         (None, 20),
         (1, 50),
         (2, 30),

@@ -1,7 +1,7 @@
 import pytest
 
 from tagtide.jobs.importing import import_files
-from tagtide.jobs.sql import analyses, sql
+from tagtide.jobs.sql import analyses, query
 from tests.files.results import DAY
 from tests.files.samples import NOON
 
@@ -45,11 +45,11 @@ EXPECTED = {
 @pytest.mark.parametrize("name", analyses())
 def test_each_analysis_gives_the_expected_rows(shared_results, name):
     columns, rows = EXPECTED[name]
-    assert sql(shared_results, name).select(columns.split()).rows() == rows
+    assert query(shared_results, name).select(columns.split()).rows() == rows
     assert analyses()[name].partition("\n")[0].endswith(".")
 
 
 def test_imported_posts_are_analysed_apart_from_any_topic(results, tmp_path):
     (tmp_path / "a.csv").write_text("text\n#food\n")
     import_files(results, tmp_path / "a.csv")
-    assert sql(results, "top_tags").filter(topic="all")["tag"].to_list() == ["food"]
+    assert query(results, "top_tags").filter(topic="all")["tag"].to_list() == ["food"]

@@ -10,7 +10,7 @@ import pytest
 from tagtide.errors import TagtideError
 from tagtide.export import tables
 from tagtide.export.pseudonyms import Pseudonyms
-from tagtide.jobs.export import export
+from tagtide.jobs.export import export_posts
 from tagtide.jobs.importing import import_files
 from tagtide.posts import POST
 from tagtide.readers import read_posts
@@ -23,7 +23,7 @@ TRAPS = ["=1+1", " +cmd", "@SUM(1)", "-2", "{=A1}", "'quoted", "<r><t>x</r>", "h
 
 
 def ids_in(workspace, path, **selection):
-    export(workspace, path / "out.parquet", overwrite=True, **selection)
+    export_posts(workspace, path / "out.parquet", overwrite=True, **selection)
     return pl.read_parquet(path / "out.parquet")["id"].to_list()
 
 
@@ -54,7 +54,7 @@ def test_imported_posts_are_judged_for_a_topic_even_with_no_time(results, tmp_pa
 
 @pytest.mark.parametrize("form", tables.TABLE_FORMATS)
 def test_an_export_reads_back_as_the_same_posts(shared_results, tmp_path, form):
-    export(shared_results, tmp_path / f"out.{form}")
+    export_posts(shared_results, tmp_path / f"out.{form}")
     with shared_results.store.read() as session:
         stored = session.frame("from posts").select(*POST)
     assert read_posts(tmp_path / f"out.{form}").posts.sort("id").rows() == stored.sort("id").rows()
@@ -76,12 +76,12 @@ def test_a_spreadsheet_runs_nothing_and_rounds_nothing(tmp_path):
 def test_too_many_rows_for_a_sheet_are_refused(shared_results, tmp_path, monkeypatch):
     monkeypatch.setattr(tables, "SHEET_ROWS", 5)
     with pytest.raises(TagtideError, match="export CSV"):
-        export(shared_results, tmp_path / "a.xlsx")
+        export_posts(shared_results, tmp_path / "a.xlsx")
     assert not list(tmp_path.iterdir())
 
 
 def test_the_tag_graph_opens_in_another_library(shared_results, tmp_path):
-    export(shared_results, tmp_path / "a.gexf", topic="floods")
+    export_posts(shared_results, tmp_path / "a.gexf", topic="floods")
     graph = networkx.read_gexf(tmp_path / "a.gexf", relabel=True)
     assert {tag: (node["posts"], node["event"]) for tag, node in graph.nodes.items()} == {
         "dam": (3, "dam"),
@@ -94,7 +94,7 @@ def test_the_tag_graph_opens_in_another_library(shared_results, tmp_path):
 
 def test_a_snapshot_is_whole_or_narrowed_and_leaves_the_store_free(results, tmp_path):
     def counts(name, **selection):
-        export(results, tmp_path / name, **selection)
+        export_posts(results, tmp_path / name, **selection)
         with duckdb.connect(tmp_path / name) as snapshot, results.store.write():
             names = ("tweets", "matches", "windows", "events", "gaps")
             return [snapshot.sql(f"select count(*) from {n}").fetchall()[0][0] for n in names]
@@ -110,7 +110,7 @@ def test_a_shared_dataset_names_no_one_and_has_only_ids_for_x(results, tmp_path)
     table += "1.38E+18,2021-04-08 12:01,flood secretword\n"
     (tmp_path / "in.csv").write_text(table)
     import_files(results, tmp_path / "in.csv")
-    export(results, folder := tmp_path / "shared", topic="floods", share=True)
+    export_posts(results, folder := tmp_path / "shared", topic="floods", share=True)
     everything = "".join(path.read_text() for path in folder.iterdir()).lower()
     for secret in ("secretword", "secrethost", "annsdid", "@ann", "bo@", "cy@", str(tmp_path)):
         assert secret not in everything
@@ -128,7 +128,7 @@ def test_pseudonyms_hold_within_a_workspace_and_differ_between_keys(results, tmp
     twin = Workspace(shutil.copytree(results.root, tmp_path / "twin"))
     authors = []
     for name, workspace in zip("abc", (results, results, twin), strict=True):
-        export(workspace, tmp_path / name, share=True, format="parquet")
+        export_posts(workspace, tmp_path / name, share=True, format="parquet")
         authors.append(set(pl.read_parquet(tmp_path / name / "posts.parquet")["author"]))
     assert authors[0] == authors[1]
     assert not authors[0] & authors[2]

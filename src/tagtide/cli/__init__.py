@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -20,8 +19,7 @@ _MODULES = (
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
 for _module in _MODULES:
-    if find_spec(f"tagtide.cli.{_module}"):
-        app.add_typer(import_module(f"tagtide.cli.{_module}").app)
+    app.add_typer(import_module(f"tagtide.cli.{_module}").app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,11 +1,12 @@
 """`tagtide backfill`."""
 
-from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagtide.cli.common import Format, FormatOption, day_option, show, workspace_of
+from tagtide.choices import EventMethod
+from tagtide.cli.common import Format, FormatOption, show, workspace_of
+from tagtide.cli.day_options import Days, takes_days
 from tagtide.cli.file_options import reads_files
 
 if TYPE_CHECKING:
@@ -16,20 +17,20 @@ app = typer.Typer()
 
 @app.command()
 @reads_files
+@takes_days
 def backfill(
     context: typer.Context,
     files: Annotated[
         list[str] | None, typer.Argument(help="Files, folders or quoted globs to import first.")
     ] = None,
-    first: Annotated[datetime | None, day_option("--from", "The first day to do.")] = None,
-    last: Annotated[datetime | None, day_option("--to", "The last day to do.")] = None,
-    method: Annotated[str | None, typer.Option(help="As for `tagtide events`.")] = None,
+    *,
+    days: Days,
+    method: Annotated[EventMethod | None, typer.Option(help="As for `tagtide events`.")] = None,
     dask: Annotated[
         str | None,
         typer.Option(metavar="ADDRESS", help="A Dask scheduler whose workers share the workspace."),
     ] = None,
     output: FormatOption = Format.table,
-    *,
     columns: "ColumnNames",
 ) -> None:
     """Import, classify and find events over an archive or stored days. Run it again to resume.
@@ -38,13 +39,13 @@ def backfill(
     """
     from tagtide.flows.launch import backfill
 
-    days = backfill(
+    done = backfill(
         workspace_of(context),
         files or (),
-        first=first.date() if first else None,
-        last=last.date() if last else None,
+        first=days.first,
+        last=days.last,
         method=method,
         dask=dask,
         columns=columns,
     )
-    show(days, output)
+    show(done, output)

@@ -33,8 +33,9 @@ RunOption = Annotated[
 ]
 
 
-def day_option(flag: str, text: str) -> Any:
-    return typer.Option(flag, formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=text)
+def listed(values: Sequence[str] | None) -> list[str]:
+    """The items of an option that may be repeated, or given as A,B,C."""
+    return [item.strip() for value in values or () for item in value.split(",") if item.strip()]
 
 
 def workspace_of(context: typer.Context) -> "Workspace":

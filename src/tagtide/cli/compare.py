@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 import typer
 
-from tagtide.cli import tracking_options as options
-from tagtide.cli.common import Format, FormatOption, show, workspace_of
+from tagtide.cli.common import Format, FormatOption, listed, show, workspace_of
 from tagtide.cli.file_options import reads_files
+from tagtide.cli.tracking_options import TrackingOptions, tracks
 from tagtide.errors import TagtideError
 from tagtide.messages import say
 from tagtide.windows import format_duration, parse_duration
@@ -26,16 +26,11 @@ def _advising(*flags: str, text: str, **checks: Any) -> Any:
 
 @app.command()
 @reads_files
+@tracks
 def compare(
     context: typer.Context,
     file: Annotated[str, typer.Argument(help="A file of posts with times, a folder or a glob.")],
-    topic: options.TopicOption = None,
-    window: options.WindowOption = None,
-    sample_rate: options.SampleRateOption = None,
-    sampler: options.SamplerOption = None,
-    max_keywords: options.MaxKeywordsOption = None,
-    budget: options.BudgetOption = None,
-    keywords: options.KeywordsFileOption = None,
+    tracking: TrackingOptions,
     method: Annotated[
         list[str] | None, typer.Option(help="Compare only these methods, such as auto,atm.")
     ] = None,
@@ -68,7 +63,7 @@ def compare(
     Example: tagtide compare posts.csv --topic floods --window 1d --max-keywords 20 --budget 500
     """
     recommend = recommend or bool(dollars or posts)
-    names = options.listed(method)
+    names = listed(method)
     parse_duration(period)
     if chart and chart.suffix.lower() not in _CHART_ENDINGS:
         raise TagtideError(f"--chart needs a file that ends in {', '.join(_CHART_ENDINGS)}.")
@@ -78,21 +73,9 @@ def compare(
         raise TagtideError("--recommend tries its own settings, with one method and no --sweep.")
 
     from tagtide.jobs.compare import Comparison
-    from tagtide.jobs.topics import sole_topic
 
     workspace = workspace_of(context)
-    topic = topic or sole_topic(workspace)
-    settings = options.with_options(
-        workspace.settings(),
-        topic,
-        window=window,
-        sample_rate=sample_rate,
-        sampler=sampler,
-        max_keywords=max_keywords,
-        budget=budget,
-        method=names[0] if recommend and names else None,
-        keywords=keywords,
-    )
+    topic, settings = tracking.applied(workspace, names[0] if recommend and names else None)
     comparison = Comparison(workspace, file, topic, settings, columns=columns, price=price)
     advice = None
     if recommend:
@@ -100,7 +83,7 @@ def compare(
         results = advice.tried
     elif sweep:
         setting = cast("Sweep", sweep.replace("-", "_"))
-        results = comparison.sweep(setting, options.listed([values or ""]), names)
+        results = comparison.sweep(setting, listed([values or ""]), names)
     else:
         results = comparison.methods(names)
     show(results, output)

@@ -1,12 +1,14 @@
 """`tagtide events`: group posts."""
 
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from tagtide.cli.common import Format, FormatOption, RunOption, day_option, show, workspace_of
+from tagtide.choices import EventMethod
+from tagtide.cli.common import Format, FormatOption, RunOption, listed, show, workspace_of
+from tagtide.cli.day_options import day_option
 from tagtide.cli.file_options import reads_files
 from tagtide.errors import TagtideError
 from tagtide.messages import say
@@ -17,7 +19,6 @@ if TYPE_CHECKING:
     from tagtide.readers import ColumnNames
 
 app = typer.Typer()
-Method = Literal["auto", "amsp", "mmp", "mst", "amwt", "hmwt", "mft"]
 Swept = Literal["detail", "alpha", "min-size", "parts", "top", "min-node-size"]
 _TABLE_ROWS = 30
 _EXAMPLE_LENGTH = 100
@@ -34,12 +35,13 @@ def events(
     file: Annotated[
         Path | None, typer.Argument(help="Posts to take whole. Default: a day of the workspace.")
     ] = None,
-    day: Annotated[datetime | None, day_option("--day", "Default: the latest.")] = None,
+    day: Annotated[date | None, day_option("--day", "Default: the latest.")] = None,
     topic: Annotated[
         str | None, typer.Option(help="A topic, or `all`. Default: the only topic, else all.")
     ] = None,
     method: Annotated[
-        Method | None, typer.Option(help="auto (the default) reads words too; the rest, only tags.")
+        EventMethod | None,
+        typer.Option(help="auto, the default, reads words; others only tags."),
     ] = None,
     detail: Annotated[
         float | None, typer.Option(help="For auto: 2 gives finer events, and 0.5 coarser ones.")
@@ -48,7 +50,9 @@ def events(
     min_size: Annotated[
         int | None, typer.Option(help="For amsp and auto: the fewest posts in a part (c).")
     ] = None,
-    stop_tags: Annotated[str | None, typer.Option(help="Hashtags to ignore, as A,B,C.")] = None,
+    stop_tags: Annotated[
+        list[str] | None, typer.Option(help="Hashtags to ignore, as A,B,C.")
+    ] = None,
     assignments: Annotated[
         Path | None,
         typer.Option(help="Write each post's post_id and part to a .csv, .parquet or .jsonl file."),
@@ -56,7 +60,7 @@ def events(
     sweep: Annotated[
         Swept | None, typer.Option(help="List the top parts at several values of this option.")
     ] = None,
-    values: Annotated[str | None, typer.Option(help="The values to sweep, as A,B,C.")] = None,
+    values: Annotated[list[str] | None, typer.Option(help="The values to sweep, as A,B,C.")] = None,
     parts: Annotated[int | None, _lattice("For mmp: how many parts to make (q).")] = None,
     alpha: Annotated[float | None, _lattice("From 0 to 1: posts against nodes.")] = None,
     min_node_size: Annotated[int | None, _lattice("Instead of --alpha: the least node.")] = None,
@@ -79,14 +83,15 @@ def events(
     from tagtide.jobs import events as job
 
     posts = file or workspace_of(context)
-    options: dict[str, Any] = {"day": day and day.date(), "topic": topic, "run": run}
-    options |= {"columns": columns, "method": method, "stop_tags": _listed(stop_tags), "top": top}
+    options: dict[str, Any] = {"day": day, "topic": topic, "run": run}
+    options |= {"columns": columns, "method": method, "stop_tags": listed(stop_tags) or None}
     options |= {"detail": detail, "min_size": min_size, "parts": parts, "alpha": alpha}
-    options |= {"min_node_size": min_node_size, "weight": weight}
+    options |= {"min_node_size": min_node_size, "weight": weight, "top": top}
     if sweep:
-        show(job.sweep_events(posts, sweep.replace("-", "_"), _listed(values), **options), output)
+        steps: Any = listed(values) or None
+        show(job.sweep_events(posts, sweep.replace("-", "_"), steps, **options), output)
         return
-    found = job.events(posts, **options)
+    found = job.find_events(posts, **options)
     if assignments:
         _write(found.assignments, assignments)
     for note in found.notes:
@@ -97,10 +102,6 @@ def events(
         show(_readable(found.events.head(top or _TABLE_ROWS)))
         if not top and found.events.height > _TABLE_ROWS:
             say(f"These are the first {_TABLE_ROWS}. --top or --format csv lists more.")
-
-
-def _listed(text: str | None) -> list[Any] | None:
-    return [item.strip() for item in text.split(",")] if text else None
 
 
 def _readable(listing: "pl.DataFrame") -> "pl.DataFrame":
@@ -132,13 +133,13 @@ def _check_output(path: Path, file: Path | None) -> None:
 
 
 def _write(frame: "pl.DataFrame", path: Path) -> None:
+    """Its CSV is for joining, so long ids go without the mark that a spreadsheet needs."""
+    from tagtide.export.tables import without_formulas, write_table
     from tagtide.files import replacing
 
+    form = path.suffix.lower()[1:]
     with replacing(path) as draft:
-        match path.suffix.lower():
-            case ".csv":
-                frame.write_csv(draft)
-            case ".parquet":
-                frame.write_parquet(draft)
-            case _:
-                frame.write_ndjson(draft)
+        if form == "csv":
+            without_formulas(frame.lazy()).sink_csv(draft)
+        else:
+            write_table(frame.lazy(), draft, form)

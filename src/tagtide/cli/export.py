@@ -1,19 +1,19 @@
 """`tagtide export`."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from tagtide.cli.common import RunOption, day_option, workspace_of
-from tagtide.errors import TagtideError
+from tagtide.cli.common import RunOption, workspace_of
+from tagtide.cli.day_options import Days, takes_days
 from tagtide.messages import say
 
 app = typer.Typer()
 
 
 @app.command()
+@takes_days
 def export(
     context: typer.Context,
     out: Annotated[Path, typer.Argument(help="The file to write, or with --share a new folder.")],
@@ -23,9 +23,7 @@ def export(
         typer.Option("--format", help="Default: the file's suffix, or csv with --share."),
     ] = None,
     topic: Annotated[str | None, typer.Option(help="Only the posts on this topic.")] = None,
-    day: Annotated[datetime | None, day_option("--day", "Only this day.")] = None,
-    first: Annotated[datetime | None, day_option("--from", "The first day.")] = None,
-    last: Annotated[datetime | None, day_option("--to", "The last day, included.")] = None,
+    days: Days,
     event: Annotated[
         int | None, typer.Option(help="Only this event of --day.", min=0, max=10**9)
     ] = None,
@@ -44,18 +42,15 @@ def export(
 
     Example: tagtide export floods.csv --topic disaster --from 2027-01-01 --to 2027-01-07
     """
-    if day and (first or last):
-        raise TagtideError("Give either --day, or --from and --to.")
-    from tagtide.jobs.export import export
+    from tagtide.jobs.export import export_posts
 
-    first_day, last_day = (moment and moment.date() for moment in (day or first, day or last))
-    count = export(
+    count = export_posts(
         workspace_of(context),
         out,
         format=form,
         topic=topic,
-        first_day=first_day,
-        last_day=last_day,
+        first_day=days.first,
+        last_day=days.last,
         event=event,
         story=story,
         run=run,

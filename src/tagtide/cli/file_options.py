@@ -1,52 +1,45 @@
 """The options that every command which reads a file shares."""
 
-import functools
-import inspect
-from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from tagtide.cli.option_groups import option_group
 
-def _option(name: str, flag: str, text: str, kind: Any = str, default: Any = None) -> Any:
-    option = typer.Option(flag, help=text, rich_help_panel="Reading files")
-    annotation = Annotated[kind | None, option]
-    return inspect.Parameter(
-        f"file_{name}", inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
-    )
+if TYPE_CHECKING:
+    from tagtide.readers import ColumnNames
 
 
-_OPTIONS = [
-    _option("text", "--text-column", "The column with each post's text."),
-    _option("created_at", "--time-column", "The column with each post's time."),
-    _option("id", "--id-column", "The column with each post's id."),
-    _option("tags", "--tags-column", "The column with each post's tags."),
-    _option("lang", "--lang-column", "The column with each post's language."),
-    _option("author", "--author-column", "The column with each post's author."),
-    _option(
-        "date_order",
-        "--date-order",
-        "How to read a date such as 01/02/24.",
-        Literal["dmy", "mdy", "ymd"],
-    ),
-    _option("time_zone", "--file-time-zone", "The zone of times that name none.", default="UTC"),
-    _option("encoding", "--encoding", "Such as utf-16 or cp1252.", default="utf-8"),
-    _option("sheet", "--sheet", "The sheet of a workbook. Default: the one with posts."),
-]
+def _option(flag: str, text: str) -> Any:
+    return typer.Option(flag, help=text, rich_help_panel="Reading files")
 
 
-def reads_files(command: Callable[..., None]) -> Callable[..., None]:
-    """Swap a command's keyword-only `columns` parameter for the options that fill it."""
+def _column(what: str) -> Any:
+    return _option(f"--{what}-column", f"The column with each post's {what}.")
 
-    @functools.wraps(command)
-    def with_options(**arguments: Any) -> None:
-        from tagtide.readers import ColumnNames
 
-        given = {o.name.removeprefix("file_"): arguments.pop(o.name) for o in _OPTIONS}
-        command(**arguments, columns=ColumnNames(**given))
+def _columns(
+    text: Annotated[str | None, _column("text")] = None,
+    time: Annotated[str | None, _column("time")] = None,
+    id: Annotated[str | None, _column("id")] = None,
+    tags: Annotated[str | None, _column("tags")] = None,
+    lang: Annotated[
+        str | None, _option("--lang-column", "The column with each post's language.")
+    ] = None,
+    author: Annotated[str | None, _column("author")] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None,
+        _option("--date-order", "How to read a date such as 01/02/24."),
+    ] = None,
+    zone: Annotated[str, _option("--file-time-zone", "The zone of times that name none.")] = "UTC",
+    encoding: Annotated[str, _option("--encoding", "Such as utf-16 or cp1252.")] = "utf-8",
+    sheet: Annotated[
+        str | None, _option("--sheet", "The sheet of a workbook. Default: the one with posts.")
+    ] = None,
+) -> "ColumnNames":
+    from tagtide.readers import ColumnNames
 
-    signature = inspect.signature(command)
-    parameters = [p for p in signature.parameters.values() if p.name != "columns"] + _OPTIONS
-    with_options.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {p.name: p.annotation for p in parameters}
-    return with_options
+    return ColumnNames(text, time, id, tags, lang, author, date_order, zone, encoding, sheet)
+
+
+reads_files = option_group("columns", _columns)

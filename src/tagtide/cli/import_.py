@@ -1,4 +1,4 @@
-"""tagtide import"""
+"""`tagtide import`."""
 
 from typing import TYPE_CHECKING, Annotated
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from tagtide.cli.common import Format, FormatOption, RunOption, show, workspace_of
-from tagtide.cli.tracking_options import TopicOption, listed
+from tagtide.cli.common import Format, FormatOption, RunOption, listed, show, workspace_of
+from tagtide.cli.tracking_options import TopicOption
 from tagtide.messages import printable, say
 
 if TYPE_CHECKING:

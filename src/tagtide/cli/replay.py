@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagtide.cli import tracking_options as options
 from tagtide.cli.common import Format, FormatOption, show, workspace_of
 from tagtide.cli.file_options import reads_files
+from tagtide.cli.tracking_options import MethodOption, TrackingOptions, tracks
 from tagtide.messages import say
 
 if TYPE_CHECKING:
@@ -21,17 +21,12 @@ _SHOWN = (
 
 @app.command()
 @reads_files
+@tracks
 def replay(
     context: typer.Context,
     file: Annotated[str, typer.Argument(help="A file of posts with times, a folder or a glob.")],
-    topic: options.TopicOption = None,
-    window: options.WindowOption = None,
-    sample_rate: options.SampleRateOption = None,
-    sampler: options.SamplerOption = None,
-    max_keywords: options.MaxKeywordsOption = None,
-    budget: options.BudgetOption = None,
-    method: options.MethodOption = None,
-    keywords: options.KeywordsFileOption = None,
+    tracking: TrackingOptions,
+    method: MethodOption = None,
     events: Annotated[bool, typer.Option(help="Also find each day's events.")] = True,
     output: FormatOption = Format.table,
     *,
@@ -42,22 +37,10 @@ def replay(
     Example: tagtide replay posts.csv --topic floods --window 1d --max-keywords 20 --budget 500
     """
     from tagtide.flows import launch
-    from tagtide.jobs.topics import sole_topic
     from tagtide.sampling import overall_recall
 
     workspace = workspace_of(context)
-    topic = topic or sole_topic(workspace)
-    settings = options.with_options(
-        workspace.settings(),
-        topic,
-        window=window,
-        sample_rate=sample_rate,
-        sampler=sampler,
-        max_keywords=max_keywords,
-        budget=budget,
-        method=method,
-        keywords=keywords,
-    )
+    topic, settings = tracking.applied(workspace, method)
     windows = launch.replay(
         workspace, file, topic, settings=settings, events=events, columns=columns
     )

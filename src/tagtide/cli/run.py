@@ -1,11 +1,13 @@
 """`tagtide run`: one run of a flow."""
 
-from datetime import datetime
+from datetime import date
 from typing import Annotated
 
 import typer
 
-from tagtide.cli.common import Format, FormatOption, day_option, show, workspace_of
+from tagtide.choices import EventMethod
+from tagtide.cli.common import Format, FormatOption, show, workspace_of
+from tagtide.cli.day_options import day_option
 from tagtide.cli.tracking_options import WindowOption
 
 app = typer.Typer(name="run", help="Start one run of a flow.", no_args_is_help=True)
@@ -28,10 +30,10 @@ def hourly(
 def daily(
     context: typer.Context,
     day: Annotated[
-        datetime | None,
+        date | None,
         day_option("--day", "Default: each finished day that is not up to date."),
     ] = None,
-    method: Annotated[str | None, typer.Option(help="As for `tagtide events`.")] = None,
+    method: Annotated[EventMethod | None, typer.Option(help="As for `tagtide events`.")] = None,
     output: FormatOption = Format.table,
 ) -> None:
     """Find events, write the report, and tidy the workspace.
@@ -40,4 +42,4 @@ def daily(
     """
     from tagtide.flows.launch import run_daily
 
-    show(run_daily(workspace_of(context), day.date() if day else None, method), output)
+    show(run_daily(workspace_of(context), day, method), output)

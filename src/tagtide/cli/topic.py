@@ -1,6 +1,5 @@
 """`tagtide topic`."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,11 +9,11 @@ from tagtide.cli.common import (
     Format,
     FormatOption,
     RunOption,
-    day_option,
     show,
     show_rows,
     workspace_of,
 )
+from tagtide.cli.day_options import Days, takes_days
 from tagtide.cli.file_options import reads_files
 from tagtide.cli.topic_text import advice, summary
 from tagtide.errors import TagtideError
@@ -170,11 +169,11 @@ def try_(
 
 
 @app.command()
+@takes_days
 def rejudge(
     context: typer.Context,
     name: Name,
-    first: Annotated[datetime | None, day_option("--from", "The first day to judge.")] = None,
-    last: Annotated[datetime | None, day_option("--to", "The last day to judge.")] = None,
+    days: Days,
     run: RunOption = None,
     output: FormatOption = Format.table,
 ) -> None:
@@ -184,7 +183,7 @@ def rejudge(
     """
     from tagtide.jobs.rejudging import rejudge
 
-    show(rejudge(workspace_of(context), name, run=run, first=first, last=last), output)
+    show(rejudge(workspace_of(context), name, run=run, first=days.first, last=days.last), output)
 
 
 @app.command()

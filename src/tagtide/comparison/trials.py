@@ -7,11 +7,12 @@ from typing import Any, Literal, get_args
 
 import polars as pl
 
+from tagtide.choices import Sampler
 from tagtide.errors import TagtideError
 from tagtide.keywords import simulate
 from tagtide.sampling import draw_sample
 from tagtide.sampling.metered import Metered
-from tagtide.settings import Sampler, Sampling
+from tagtide.settings import Sampling
 from tagtide.sources.recording import Recording
 from tagtide.windows import Window, format_duration, parse_duration
 

@@ -39,7 +39,7 @@ class _Reading(NamedTuple):
     event_of_text: Ints
 
 
-def find_events(corpus: Corpus, span: Window | None) -> Found:
+def events_in(corpus: Corpus, span: Window | None) -> Found:
     """Group the posts by the corpus's method. Curves cover `span`, if the posts have times."""
     method, notes = corpus.settings.method, []
     if method == "auto" and corpus.posts.height > MOST_POSTS_READ:

@@ -24,13 +24,21 @@ def write_table(table: pl.LazyFrame, path: Path, form: str) -> None:
     elif form == "jsonl":
         table.with_columns(cs.datetime().dt.strftime(_ISO)).sink_ndjson(path)
     elif form == "csv":
-        text = cs.string()
-        is_at_risk = text.str.contains(f"{_FORMULA}|{_ALTERED_NUMBER}")
-        guarded = pl.when(is_at_risk).then("'" + text).otherwise(text).name.keep()
+        guarded = _marked_as_text(_flat(table), f"{_FORMULA}|{_ALTERED_NUMBER}")
         # Without the byte-order mark, Excel would not take the file for UTF-8.
-        _flat(table).with_columns(guarded).sink_csv(path, include_bom=True, datetime_format=_ISO)
+        guarded.sink_csv(path, include_bom=True, datetime_format=_ISO)
     else:
         _write_workbook(_flat(table), path)
+
+
+def without_formulas(table: pl.LazyFrame) -> pl.LazyFrame:
+    return _marked_as_text(table, _FORMULA)
+
+
+def _marked_as_text(table: pl.LazyFrame, at_risk: str) -> pl.LazyFrame:
+    text = cs.string()
+    marked = pl.when(text.str.contains(at_risk)).then("'" + text).otherwise(text)
+    return table.with_columns(marked.name.keep())
 
 
 def _flat(table: pl.LazyFrame) -> pl.LazyFrame:

@@ -1,6 +1,6 @@
 """The daily steps: each turns one topic's day into the rows of its tables."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -8,17 +8,15 @@ import numpy as np
 import polars as pl
 
 from tagtide.events.corpus import Corpus, lattice_options
-from tagtide.events.finding import find_events, why_no_events
+from tagtide.events.finding import events_in, why_no_events
 from tagtide.events.stories import link_stories
 from tagtide.jobs.days import Batch, Day, Scope, days_of_run, first_kept_day, survey, today
 from tagtide.lattice import edges_frame, nodes_frame
 from tagtide.settings.events import EventSettings
 from tagtide.store import LIVE
 from tagtide.store.batches import commit_all, unfinished
-from tagtide.store.steps import Step, digest
+from tagtide.store.steps import Rows, Step, digest
 from tagtide.workspace import Workspace
-
-Rows = Mapping[str, pl.DataFrame]
 
 
 class DailyStep(NamedTuple):
@@ -83,7 +81,7 @@ def _partition_rows(corpus: Corpus, _: Day) -> Rows:
 
 def _event_rows(corpus: Corpus, day: Day) -> Rows:
     posts = corpus.posts
-    found = find_events(corpus, day.span)
+    found = events_in(corpus, day.span)
     tagged = int(corpus.tagsets.sizes.sum())
     notes = [why_no_events(corpus, found.method)] if found.events.is_empty() else found.notes
     if posts.height and not tagged and found.method == "auto":

@@ -10,7 +10,7 @@ import polars as pl
 
 from tagtide.errors import TagtideError
 from tagtide.events.corpus import MOST_POSTS_READ, Corpus, lattice_options
-from tagtide.events.finding import Found, find_events, why_no_events
+from tagtide.events.finding import Found, events_in, why_no_events
 from tagtide.jobs.stored_events import stored_day
 from tagtide.lattice import SETTINGS, sweep
 from tagtide.posts import as_posts
@@ -38,7 +38,7 @@ class Events(NamedTuple):
     notes: list[str]
 
 
-def events(
+def find_events(
     posts: Posts,
     *,
     day: date | None = None,
@@ -52,12 +52,12 @@ def events(
     `options` are the `events` settings: `method`, `detail`, `min_size`, `parts`, `top`, `alpha`,
     `min_node_size`, `weight` and `stop_tags`. Nothing is written to a workspace.
 
-    >>> events("posts.parquet", method="mst", top=20).events  # doctest: +SKIP
+    >>> find_events("posts.parquet", method="mst", top=20).events  # doctest: +SKIP
     """
     source = _open(posts, day, topic, run, columns, options)
     corpus, method = source.corpus, source.corpus.settings.method
     if source.stored or method == "auto":
-        found = source.stored or find_events(corpus, source.span)
+        found = source.stored or events_in(corpus, source.span)
         listing, notes = _with_examples(corpus, found), found.notes
         part = np.zeros(corpus.posts.height, np.int32)
         part[found.posts["row"].to_numpy()] = found.posts["event"].to_numpy()
@@ -88,7 +88,7 @@ def sweep_events(
 ) -> pl.DataFrame:
     """The top parts at several `values` of one setting, from coarse to fine by default.
 
-    The posts are read, and their lattice is built, once. The other arguments are as for `events`.
+    The posts are read, and their lattice is built, once. Other arguments are as for `find_events`.
     """
     source = _open(posts, day, topic, run, columns, options)
     corpus, settings = source.corpus, source.corpus.settings
@@ -104,7 +104,7 @@ def sweep_events(
         results = []
         for detail in values or _DETAILS:
             corpus.settings = overridden(settings, detail=detail)
-            listing = find_events(corpus, None).events.rename({"event": "rank"})
+            listing = events_in(corpus, None).events.rename({"event": "rank"})
             results.append((float(detail), listing.select("rank", "label", "size")))
     else:
         raise TagtideError(f"auto cannot sweep {over}. Sweep detail, or choose a lattice method.")

@@ -23,7 +23,7 @@ from tagtide.workspace import Workspace
 FORMATS = (*TABLE_FORMATS, "gexf", "duckdb")
 
 
-def export(
+def export_posts(
     workspace: Workspace,
     out: str | os.PathLike[str],
     *,

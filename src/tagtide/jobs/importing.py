@@ -13,7 +13,7 @@ from tagtide.readers import Batch, ColumnNames, Reader, Report
 from tagtide.readers.notices import gaps_from, surviving
 from tagtide.readers.reading import Paths
 from tagtide.readers.repeats import each_once, has_repeats, with_distinct_ids
-from tagtide.store import Session
+from tagtide.store import LIVE, Session
 from tagtide.store.erasure import edit_posts, erase_authors, erase_posts
 from tagtide.store.id_ranges import IdRanges
 from tagtide.store.posts import without_erased
@@ -143,7 +143,7 @@ class _Importer:
             return
         notices, self._notices = pl.concat(self._notices), []
         with self._workspace.store.write() as session:
-            session.apply("import_gaps", arrived=gaps_from(notices))
+            session.apply("add_file_gaps", run=LIVE, arrived=gaps_from(notices))
             fresh = without_erased(session, notices)
             # Files come in any order, so the post that a notice names may arrive much later.
             erased = erase_posts(session, fresh.filter(kind="delete"), lasting=True)

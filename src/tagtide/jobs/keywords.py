@@ -9,7 +9,7 @@ from typing import Literal
 import polars as pl
 
 from tagtide.errors import TagtideError
-from tagtide.jobs.topics import sole_topic, topic_names
+from tagtide.jobs.topics import sole_topic, topic_heading
 from tagtide.settings import Settings, Tracking
 from tagtide.settings.source import SourceSettings
 from tagtide.sources.x import syntax
@@ -166,12 +166,7 @@ def keyword_queries(
 
 
 def _known_topic(workspace: Workspace, topic: str | None) -> str:
-    if topic is None:
-        return sole_topic(workspace)
-    if topic not in (names := topic_names(workspace)):
-        known = ", ".join(names) or "none; `tagtide topic add` makes one"
-        raise TagtideError(f"There is no topic {topic!r}. Topics: {known}.")
-    return topic
+    return sole_topic(workspace) if topic is None else topic_heading(workspace, topic).topic
 
 
 def _details(session: Session, run: str, topic: str, window: Window) -> pl.DataFrame:

@@ -18,4 +18,10 @@ def open_recording(
     say(str(reading.report))
     with workspace.store.read() as session:
         posts = without_erased(session, reading.posts)
-    return Recording(posts, Path(path).name)
+    return Recording(posts, Path(path).name, reading.gaps)
+
+
+def store_gaps(workspace: Workspace, run: str, recording: Recording) -> None:
+    if recording.gaps is not None and recording.gaps.height:
+        with workspace.store.write() as session:
+            session.apply("add_file_gaps", run=run, arrived=recording.gaps)

@@ -14,7 +14,6 @@ import polars as pl
 from tagtide.export.dataset import write_dataset
 from tagtide.export.pseudonyms import Pseudonyms
 from tagtide.export.selection import Selection
-from tagtide.files import replacing
 from tagtide.jobs.recall import topic_recall
 from tagtide.jobs.runs import stored_run
 from tagtide.store import LIVE
@@ -113,10 +112,4 @@ def _dotted(settings: dict[str, Any], above: str = "") -> Iterator[tuple[str, st
 
 def _key(workspace: Workspace) -> bytes:
     """Made once, so that a workspace's datasets agree on their pseudonyms."""
-    path = workspace.state / "pseudonyms.key"
-    with workspace.lock("pseudonyms"):
-        if not path.exists():
-            with replacing(path) as draft:
-                draft.touch(0o600)
-                draft.write_bytes(secrets.token_bytes(32))
-    return path.read_bytes()
+    return bytes.fromhex(workspace.secret("pseudonyms.key", secrets.token_hex))

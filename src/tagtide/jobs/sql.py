@@ -23,11 +23,11 @@ def analyses() -> dict[str, str]:
 
 
 @contextmanager
-def result_of(workspace: Workspace, query: str) -> Iterator[duckdb.DuckDBPyRelation | None]:
+def result_of(workspace: Workspace, sql: str) -> Iterator[duckdb.DuckDBPyRelation | None]:
     """The store is open, read-only, for the length of the block."""
     with workspace.store.read(_PATIENCE_SECONDS) as session:
         try:
-            yield session.connection.sql(analyses().get(query.strip(" ;\n"), query))
+            yield session.connection.sql(analyses().get(sql.strip(" ;\n"), sql))
         except duckdb.Error as error:
             hint = (
                 "Queries cannot change the store; `tagtide forget` removes posts."
@@ -37,11 +37,11 @@ def result_of(workspace: Workspace, query: str) -> Iterator[duckdb.DuckDBPyRelat
             raise TagtideError(f"{error}\n{hint}") from None
 
 
-def sql(workspace: Workspace, query: str) -> "pl.DataFrame":
+def query(workspace: Workspace, sql: str) -> "pl.DataFrame":
     """The result of a DuckDB query, or of the ready-made analysis of that name."""
     import polars as pl
 
-    with result_of(workspace, query) as result:
+    with result_of(workspace, sql) as result:
         if result is None:
             return pl.DataFrame()
         # Polars cannot take in DuckDB's intervals, so they cross over as microseconds.

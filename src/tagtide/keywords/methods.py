@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import get_args
 
 import numpy as np
 import polars as pl
 
+from tagtide.choices import KeywordMethod
 from tagtide.errors import TagtideError
 from tagtide.keywords.auto import auto
-from tagtide.keywords.baselines import RANKERS, ranked, with_yields
+from tagtide.keywords.baselines import ranked, with_yields
 from tagtide.keywords.candidates import Classify
 from tagtide.keywords.observed import Observed, example_evidence, remembered
 from tagtide.keywords.pool import pool_of
 from tagtide.keywords.selection import Request, Selection, spellings
 
-METHODS = ("auto", *RANKERS, "manual", "sample")
+METHODS: tuple[str, ...] = get_args(KeywordMethod)
 
 
 def select_keywords(

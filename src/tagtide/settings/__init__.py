@@ -1,19 +1,18 @@
 """The contents of `tagtide.toml`."""
 
 from datetime import timedelta
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, Field, ValidationError
 
+from tagtide.choices import KeywordMethod, Sampler
 from tagtide.errors import TagtideError
 from tagtide.settings.events import EventSettings
 from tagtide.settings.section import Section
 from tagtide.settings.source import SourceSettings
 from tagtide.windows import format_duration, parse_duration
 
-KeywordMethod = Literal["auto", "atm", "bh1", "bh2", "bh3", "manual", "sample"]
-Sampler = Literal["uniform", "walk", "weighted-walk", "biased"]
 AnySection = TypeVar("AnySection", bound=Section)
 
 

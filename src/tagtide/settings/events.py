@@ -1,12 +1,9 @@
 """How the daily flow finds events."""
 
-from typing import Literal
-
 from pydantic import Field
 
+from tagtide.choices import EventMethod
 from tagtide.settings.section import Section
-
-EventMethod = Literal["auto", "amsp", "mmp", "mst", "amwt", "hmwt", "mft"]
 
 
 class EventSettings(Section):

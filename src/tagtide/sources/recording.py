@@ -15,8 +15,12 @@ MAX_WINDOWS = 100_000
 
 
 class Recording:
-    def __init__(self, posts: pl.DataFrame, name: str = "recording") -> None:
-        self.name = name
+    """`gaps` are the spans in which the platform said that it held posts back."""
+
+    def __init__(
+        self, posts: pl.DataFrame, name: str = "recording", gaps: pl.DataFrame | None = None
+    ) -> None:
+        self.name, self.gaps = name, gaps
         self.posts = posts.drop_nulls("created_at").sort("created_at", "source", "id")
         if self.posts.is_empty():
             raise TagtideError(f"{name} has no post with a time, so there is nothing to replay.")
