@@ -33,7 +33,10 @@ EXPECTED = {
             ("77", 1, 0.2),
         ],
     ),
-    "repeated_texts": ("copies authors wording", [(2, 1, "flood again #dam")]),
+    "repeated_texts": (
+        "copies authors first_text",
+        [(2, 1, "flood again #dam https://a.example/1")],
+    ),
     "biggest_stories": (
         "story label posts days peak_day last_day",
         [("s1", "river rising", 3, 2, FIRST, LAST), ("s2", "dam", 2, 1, LAST, LAST)],
