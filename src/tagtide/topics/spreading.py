@@ -9,23 +9,30 @@ from tagtide.topics.topic import Marks, Scores
 
 _ROUNDS = 12
 _PRIOR_POSTS = 4
+_RECALL_POWER = 4
+"""A guess may be twice as large only if it would have found a fifth more of the marked posts."""
 
 
 def spread(presence: sparse.csr_array, marked: Marks, ruled_out: Marks) -> Marks:
     """Guess which posts are on topic, given that the `marked` ones are.
 
-    `presence` must lack the words that marked them, or nothing else would be learned.
+    `presence` must lack the words that marked them, or nothing else would be learned. Each round
+    reaches further, in the end into neighbouring topics, so the best round is kept, not the last.
+    Its merit is after Lee and Liu's: the marked posts that it finds unaided, against its size.
     """
-    guessed = marked
+    best, best_merit, guessed, free = marked, 0.0, marked, ~ruled_out
     for _ in range(_ROUNDS):
         if guessed.all() or not guessed.any():
             break
-        before, guessed = guessed, marked.copy()
-        free = ~ruled_out
-        guessed[free] |= like_marked(company(presence, before)[free], marked[free], before.sum())
+        found = np.zeros_like(marked)
+        found[free] = like_marked(company(presence, guessed)[free], marked[free], guessed.sum())
+        before, guessed = guessed, marked | found
+        merit = found[marked].mean() ** _RECALL_POWER / guessed.sum()
+        if merit > best_merit:
+            best, best_merit = guessed, merit
         if np.array_equal(before, guessed):
             break
-    return guessed
+    return best
 
 
 def company(presence: sparse.csr_array, guessed: Marks) -> Scores:
