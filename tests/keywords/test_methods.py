@@ -46,7 +46,8 @@ def test_pins_come_first_and_bans_hold_in_any_spelling(method):
 
 @pytest.mark.parametrize("method", LEARNING)
 def test_a_source_of_tags_gets_only_tags(method):
-    assert set(choose([sampled(USUAL)], method, tags_only=True).keywords) == {"#flood", "#city"}
+    past = [sampled(USUAL | {"tea": 2_000})]
+    assert set(choose(past, method, tags_only=True).keywords) == {"#flood", "#city"}
     assert choose([sampled({"flood": 3})], method, tags_only=True).keywords == []
 
 
@@ -118,12 +119,19 @@ def test_bh2_and_bh3_rank_by_the_papers_formulas():
 
 
 def test_a_word_that_floods_for_a_sliver_is_taken_only_if_the_budget_has_room():
-    counts = {"flood": 100, "today odd": 1, "today": 99}
+    counts = {"flood": 100, "today odd": 1, "today": 99, "lunch": 2_000}
     past = [sampled(counts, on_topic=["flood", "today odd"])]
     assert choose(past, ban=["odd"]).keywords == ["flood"]
+    assert choose(past, ban=["odd"], budget=1000).keywords == ["flood"]
     past = [sampled(counts | {"today odd": 20}, on_topic=["flood", "today odd"])]
     assert choose(past, ban=["odd"], budget=100).keywords == ["flood"]
     assert choose(past, ban=["odd"], budget=1000).keywords == ["flood", "today"]
+
+
+def test_small_talk_is_no_keyword_however_large_the_budget():
+    counts = {"flood": 100, "really odd": 30, "really": 100, "lunch": 200}
+    past = [sampled(counts, on_topic=["flood", "really odd"])]
+    assert choose(past, ban=["odd"], budget=10**6).keywords == ["flood"]
 
 
 def test_two_words_are_paired_where_neither_will_do_alone():

@@ -21,10 +21,10 @@ from tagtide.keywords.selection import Floats, Ints, Request, Selection
 _VOLUME_SPREAD = 0.3
 """The standard deviation of the log of a window's matches round their forecast."""
 _THRIFT = 0.1
-"""With no budget, a keyword must add posts at least this share as precise as the rest."""
-_THRIFT_IN_BUDGET = 0.02
+"""A keyword must add posts at least this share as precise as the rest, whatever the budget."""
 _PRICES_TRIED = 8
 _REGROUPING = 0.3
+_UNSEEN_MISSES = 0.3
 
 
 def auto(pool: Pool, request: Request, classify: Classify | None) -> Selection:
@@ -34,6 +34,7 @@ def auto(pool: Pool, request: Request, classify: Classify | None) -> Selection:
         prior=prior, prior_posts=PRIOR_POSTS, staying=_staying(matrix, pool)
     )
     problem.totals[len(request.pin) :] += _uncoverable(candidates, pool, problem.amounts)
+    problem.totals[len(request.pin) :] += _unseen(candidates, pool)
     # Examples alone say nothing of the stream's volume.
     budget = request.budget if pool.spell.any() else np.inf
     plan = _best_bet(problem, request.max_keywords, budget, len(request.pin))
@@ -43,7 +44,7 @@ def auto(pool: Pool, request: Request, classify: Classify | None) -> Selection:
 def hindsight(window: Evidence, request: Request) -> Selection:
     """The best keywords found for a window that is known in full."""
     pool = pool_of_one(window)
-    candidates = candidates_in(pool, request, None, most_words=len(pool.vocabulary))
+    candidates = candidates_in(pool, request, None, is_forecast=False)
     matrix, _ = _after_pins(candidates, pool, request)
     problem = Problem.of(matrix, amounts_of(pool.weight, pool.merit))
     plan = maximise(problem, request.max_keywords, request.budget, len(request.pin))
@@ -69,6 +70,17 @@ def _uncoverable(candidates: Candidates, pool: Pool, amounts: Floats) -> Floats:
     in_examples = candidates.matrix.T @ (amounts * (pool.spell == 0)[:, None])
     extra: Floats = in_examples * share * (candidates.first == candidates.second)[:, None]
     return extra
+
+
+def _unseen(candidates: Candidates, pool: Pool) -> Floats:
+    """Off-topic matches that the sample missed, for words that the classifier sees nothing in.
+
+    Of many rare words, those get chosen whose few sampled posts happened to be on topic.
+    """
+    weights = pool.weight[pool.spell > 0]
+    usual = weights @ weights / weights.sum() if len(weights) else 0.0
+    posts = _UNSEEN_MISSES * usual * (1 - candidates.prior) ** 4
+    return np.column_stack([posts, np.zeros(len(posts)), posts**2])
 
 
 def _staying(matrix: sparse.csr_array, pool: Pool) -> Floats:
@@ -98,11 +110,10 @@ def _best_bet(problem: Problem, max_keywords: int, budget: float, pinned: int) -
             high = price
             continue
         kept, crowding = _within(plan.posts, budget)
-        thrift = _THRIFT if budget == np.inf else _THRIFT_IN_BUDGET
-        catch = plan.on_topic * kept / plan.posts**thrift
+        catch = plan.on_topic * kept / plan.posts**_THRIFT
         if best_catch < catch:
             best, best_catch = plan, catch
-        is_cheap = price < (crowding + thrift) * plan.on_topic / plan.posts
+        is_cheap = price < (crowding + _THRIFT) * plan.on_topic / plan.posts
         low, high = (price, high) if is_cheap else (low, price)
     return best
 

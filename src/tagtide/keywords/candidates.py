@@ -20,6 +20,7 @@ PRIOR_POSTS = 6.0
 _LEAST_WORDS = 1_500
 _WORDS_A_KEYWORD = 4
 _LEAST_MERIT = 0.05
+_LEAST_LIFT, _ALWAYS_TELLING = 1.5, 0.5
 _CALIBRATION_WORDS = 1_500
 _CALIBRATION_POSTS = 3
 _PAIRED_WORDS = 200
@@ -46,8 +47,10 @@ class Candidates(NamedTuple):
 
 
 def candidates_in(
-    pool: Pool, request: Request, classify: Classify | None, most_words: int = _LEAST_WORDS
+    pool: Pool, request: Request, classify: Classify | None, is_forecast: bool = True
 ) -> Candidates:
+    """A forecast weighs only the likely words. Hindsight may use any."""
+    most_words = _LEAST_WORDS if is_forecast else len(pool.vocabulary)
     amounts = amounts_of(pool.weight, pool.merit, pool.copies)
     sums = pool.matrix.T @ np.column_stack([amounts, pool.merit, pool.spell > 0])
     posts, on_topic, merit, real_posts = sums[:, POSTS], sums[:, ON_TOPIC], sums[:, -2], sums[:, -1]
@@ -67,11 +70,16 @@ def candidates_in(
         offset, slope = _calibration(verdicts[: len(known)], precision[known], say, base)
         prior = special.expit(offset + slope * verdicts[len(known) :]).clip(1e-4, 0.97)
 
+    trust = observations[words] / (observations[words] + PRIOR_POSTS)
+    belief = trust * precision[words] + (1 - trust) * prior
+    if is_forecast:
+        # Small talk catches the topic as a lottery would, and takes a telling word's place.
+        is_telling = belief >= min(_LEAST_LIFT * base, _ALWAYS_TELLING)
+        words, prior, belief = words[is_telling], prior[is_telling], belief[is_telling]
+
     singles = Candidates(pool.matrix[:, words], pool.vocabulary, words, words, prior)
     if request.tags_only:
         return singles
-    trust = observations[words] / (observations[words] + PRIOR_POSTS)
-    belief = trust * precision[words] + (1 - trust) * prior
     # A word that is nearly always right needs no partner.
     need = on_topic[words] * ((belief > base) & (belief < 0.9))
     return _with_pairs(singles, pool, request, _largest(need, _PAIRED_WORDS), belief, base)
