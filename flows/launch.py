@@ -15,7 +15,7 @@ from tagtide.choices import EventMethod
 from tagtide.demo import RUN, TOPIC, demo_examples, demo_stream
 from tagtide.flows.server import prefect_session
 from tagtide.jobs.recordings import open_recording, store_gaps
-from tagtide.jobs.runs import live_run, live_settings, start_replay
+from tagtide.jobs.runs import finish_replay, live_run, live_settings, start_replay
 from tagtide.jobs.topics import add_topic, load_topic, topic_names
 from tagtide.messages import say
 from tagtide.readers import ColumnNames
@@ -51,6 +51,7 @@ def replay(
         from tagtide.flows import replay as flows
 
         flows.replay(workspace, run, classifier, recording, events)
+    finish_replay(workspace, run)
     with workspace.store.read() as session:
         return session.frame(
             "from windows where run = $run and topic = $topic order by window_start",

@@ -145,6 +145,7 @@ async def _keep_collecting(client: PrefectClient, workspace: Workspace, hourly: 
         if await asyncio.to_thread(workspace.store.is_free):
             await asyncio.to_thread(live_run, workspace)
         if await _start_run(client, hourly, {"whole_hour": True}):
+            say("Collecting. `tagtide status` shows how it goes.")
             has_started = True
             await asyncio.sleep(_RESTART_SECONDS)
 

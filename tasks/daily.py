@@ -7,11 +7,9 @@ from prefect.artifacts import create_table_artifact
 
 from tagtide.jobs.daily import EVENTS, LATTICE, PARTITIONS, link_days, stale_days
 from tagtide.jobs.days import Batch, Day, Scope, survey
-from tagtide.jobs.judging import judge_imported
-from tagtide.jobs.topics import load_topic
-from tagtide.store import ALL, LIVE
+from tagtide.jobs.judging import judge_days
+from tagtide.store import LIVE
 from tagtide.tasks.step import outcome, step_task
-from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
 _TOP, _MOST_ROWS = 10, 200
@@ -22,12 +20,7 @@ def survey_days(
     scope: Scope, days: Sequence[date], only_stale: bool, method: str | None
 ) -> list[Day]:
     """Judge any imported posts, then see what each day holds."""
-    if days and scope.run == LIVE and scope.topic != ALL:
-        zone = scope.workspace.settings().time_zone
-        topic = load_topic(scope.workspace, scope.topic)
-        for day in days:
-            span = Window.of_day(day, zone)
-            judge_imported(scope.workspace, topic, span.start, span.end)
+    judge_days(*scope, days)
     return stale_days(scope, days, method) if only_stale else survey(scope, days)
 
 

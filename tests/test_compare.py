@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -114,8 +115,18 @@ def test_bad_requests_name_their_fix(tagtide, file):
         (("--recommend",), "--dollars"),
         (("--dollars", 9, "--posts", 9), "not both"),
         (("--posts", 9), "Give more"),
-        (("--dollars", 9_000), "whole of this stream"),
     ]:
         result = tagtide("compare", file, *options)
         assert result.code == 1
         assert reason in result.err
+
+
+def test_the_recommendation_ends_in_commands_that_work(tagtide, workspace, file):
+    advice = tagtide("compare", file, "--posts", 30, "--period", "1h", "--method", "atm").err
+    window, budget = re.search(r"replay .* --window (\S+) .* --budget (\d+)", advice).groups()
+    assert tagtide(*re.search(r"tagtide (settings .*)", advice)[1].split()).code == 0
+    settings = workspace.settings()
+    assert (settings.window, settings.tracking_for("trouble").budget) == (window, int(budget))
+
+    plenty = tagtide("compare", file, "--dollars", 9_000)
+    assert plenty.code == 0 and "no budget is needed" in plenty.err

@@ -5,7 +5,6 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import polars as pl
 import pytest
@@ -53,7 +52,7 @@ def test_the_researcher_gets_keywords_recall_and_a_dataset(folder, capsys):
             pl.read_csv(sheet[1], infer_schema=False).with_columns(on_topic=answers).write_csv(
                 sheet[1]
             )
-        return line.replace("RUN", rows(folder, "from runs")[0][0]) if "RUN" in line else line
+        return line
 
     follow("research.md", as_typed)
     out, err = capsys.readouterr()
@@ -73,9 +72,8 @@ def test_the_analyst_gets_a_report_and_an_alert(folder, monkeypatch):
             if line == "tagtide serve":
                 fake.add(spread(texts * 20, now() - seconds(5), now() + seconds(200)))
                 return "tagtide run hourly --window 3s"
-            today = f"{now().astimezone(ZoneInfo('Europe/London')):%Y-%m-%d}"
             line = line.replace("add bluesky", f"add bluesky --url {fake.url}")
-            return line.replace("jsons://example.org/hook", url).replace("TODAY", today)
+            return line.replace("jsons://example.org/hook", url)
 
         fake.add(spread(["hello"] * 20, now() - seconds(60), now() - seconds(30)))
         follow("monitoring.md", as_typed)

@@ -2,8 +2,11 @@
 
 import pytest
 
+from tagtide.collector.running import collect
 from tagtide.errors import TagtideError
+from tagtide.faults import TopicFaults
 from tagtide.flows import launch
+from tagtide.flows.settle import settle
 from tagtide.jobs.topics import add_topic
 from tagtide.plan import published
 from tagtide.windows import Window
@@ -30,10 +33,6 @@ def on_topic(ids, texts):
 
 @pytest.mark.parametrize("pause", [9, 60])
 def test_after_a_pause_every_missed_window_is_scored_in_order(workspace, fake, pause):
-    from tagtide.collector.running import collect
-    from tagtide.faults import TopicFaults
-    from tagtide.flows.settle import settle
-
     length = 3 * HOUR
     workspace.change_settings({"window": "3h"})
     current = Window.containing(now(), length)
@@ -64,10 +63,6 @@ def test_after_a_pause_every_missed_window_is_scored_in_order(workspace, fake, p
 
 @pytest.mark.parametrize("read_only", [False, True])
 def test_no_post_is_lost_while_a_shell_holds_the_database(workspace, fake, read_only):
-    from tagtide.collector.running import collect
-    from tagtide.faults import TopicFaults
-    from tagtide.flows.settle import settle
-
     first, texts = hours_ago(4), made_up(200)
     ids = fake.add(spread(texts, first.start, hours_ago(0).start))
     fake.add(spread(["the end"], hours_ago(0).start, now()))
@@ -78,6 +73,18 @@ def test_no_post_is_lost_while_a_shell_holds_the_database(workspace, fake, read_
     settle(workspace, None, None, TopicFaults())
     assert matched(workspace) == on_topic(ids, texts)
     assert rows(workspace, "select on_topic from windows") == [(10,)] * 4
+
+
+def test_a_keyword_is_charged_its_misses_though_only_on_topic_posts_are_kept(workspace, fake):
+    workspace.change_settings({"sampling.rate": 1, "topics.floods.pin": ["river"]})
+    window = hours_ago(1)
+    fake.add(spread(["river flood", "river walk", "river boat"] * 10, window.start, window.end))
+    fake.add(spread(["the end"], window.end, now()))
+    settle(workspace, window, None, TopicFaults())
+    collect(workspace, window)
+    settle(workspace, None, None, TopicFaults())
+    yields = "select keyword, actual_posts, actual_on_topic from keywords order by all"
+    assert rows(workspace, yields) == [("flood", 10, 10), ("river", 30, 10)]
 
 
 def test_runs_in_real_time_lose_nothing_and_a_failing_topic_stops_no_other(workspace, fake):

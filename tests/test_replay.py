@@ -62,6 +62,18 @@ def test_a_files_limit_notices_are_its_replays_gaps(workspace, tmp_path):
     assert rows(workspace, "select distinct incomplete from days") == [(True,)]
 
 
+def test_a_replay_that_is_interrupted_is_not_the_latest(tagtide, workspace, monkeypatch):
+    finished = replay(workspace)["run"][0]
+
+    def interrupted(*_):
+        raise RuntimeError("Query interrupted")
+
+    monkeypatch.setattr(Step, "commit", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        replay(workspace, budget=61)
+    assert f"Run {finished}," in tagtide("keywords", "--run", "latest", "--query", "x").err
+
+
 def test_a_replay_tracks_within_the_budget_and_counts_truly(workspace):
     windows = replay(workspace)
     assert windows["window_start"].to_list() == [START + timedelta(hours=8 * n) for n in range(6)]

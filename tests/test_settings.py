@@ -22,6 +22,7 @@ def test_a_topic_overrides_only_what_it_sets(tagtide, workspace):
         ("tracking.budgit=5", "tracking.budgit: no such setting"),
         ("tracking.budget=0", "greater than or equal to 1"),
         ("3h", "NAME=VALUE"),
+        ("window=30", "such as 1h"),
         ("window=soon", "not a length of time"),
         ("time_zone=Mars", "Europe/Madrid"),
     ],
@@ -30,6 +31,11 @@ def test_a_bad_setting_is_refused_and_not_saved(tagtide, workspace, change, mess
     before = workspace.settings_file.read_text()
     assert message in tagtide("settings", change).err
     assert workspace.settings_file.read_text() == before
+
+
+def test_one_item_need_not_be_a_list(tagtide, workspace):
+    tagtide("settings", "alerts.urls=json://127.0.0.1/hook")
+    assert workspace.settings().alerts.urls == ("json://127.0.0.1/hook",)
 
 
 def test_alert_urls_are_not_printed(tagtide, workspace):

@@ -12,7 +12,7 @@ create table events (
     words text[] not null,
     volume double not null,
     at_least boolean not null,
-    growth double not null,
+    growth double,
     curve double[] not null,
     sub_events struct(tags text[], size bigint)[] not null,
     strength double not null,
@@ -36,7 +36,7 @@ comment on column events.tags is 'Its telling hashtags.';
 comment on column events.words is 'Its telling words.';
 comment on column events.volume is 'Its estimated posts in the whole stream, corrected for the budget and the keywords.';
 comment on column events.at_least is 'Whether `volume`, `curve` and `growth` rest on lower bounds.';
-comment on column events.growth is 'Its volume in the second half of the day over that in the first, with 1 added to both.';
+comment on column events.growth is 'Its volume in the second half of the day over that in the first, with 1 added to both; null if over three hours of the day were not collected.';
 comment on column events.curve is 'Its volume in each hour from the start of the day.';
 comment on column events.sub_events is 'Its largest lattice nodes, each with its posts in this event.';
 comment on column events.strength is 'How many different things were said. Copies and one busy author add little.';

@@ -18,5 +18,5 @@ comment on column keywords.keyword is 'A word, a #tag, or words that must all be
 comment on column keywords.rank is 'Its place in the selection, from 1.';
 comment on column keywords.expected_posts is 'Posts that it was expected to match.';
 comment on column keywords.expected_on_topic is 'On-topic posts that it was expected to match.';
-comment on column keywords.actual_posts is 'Tracked posts that matched it; null until the window is scored.';
+comment on column keywords.actual_posts is 'Tracked posts that matched it; null until the window is scored. Where every post is classified and only the on-topic ones are kept, its other matches are estimated from the sample.';
 comment on column keywords.actual_on_topic is 'Those of them that were on topic.';

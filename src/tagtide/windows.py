@@ -1,7 +1,7 @@
 """Spans of time: collection windows in UTC, and days in the workspace's time zone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -64,6 +64,15 @@ class Window:
 
     def shifted(self, count: int) -> "Window":
         return Window(self.start + count * self.length, self.end + count * self.length)
+
+    def covered_by(self, spans: Iterable["Window"]) -> list["Window"]:
+        """The parts of the spans that lie in this window, in order and with no overlap."""
+        parts: list[Window] = []
+        for span in sorted(spans):
+            start = max(span.start, parts[-1].end if parts else self.start)
+            if start < (end := min(span.end, self.end)):
+                parts.append(Window(start, end))
+        return parts
 
     def days(self, time_zone: str = "UTC") -> list[date]:
         """The calendar days that the window touches."""

@@ -3,8 +3,10 @@
 import os
 import tomllib
 from collections.abc import Callable, Mapping
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 from filelock import FileLock, Timeout
 
@@ -80,6 +82,9 @@ class Workspace:
         """Read afresh on each call, so that a change applies from the next window."""
         return self._checked(self._settings_text())
 
+    def today(self) -> date:
+        return datetime.now(ZoneInfo(self.settings().time_zone)).date()
+
     def change_settings(self, changes: Mapping[str, Any]) -> None:
         """Set dotted keys, or unset them with None. The file's comments stay."""
         import tomlkit
@@ -97,7 +102,7 @@ class Workspace:
                 table.pop(name, None)
             else:
                 table[name] = value
-        self._checked(changed := tomlkit.dumps(document))
+        self._checked(changed := tomlkit.dumps(document), origin="Nothing was changed")
         self.create()
         with replacing(self.settings_file) as draft:
             draft.write_text(changed, encoding="utf-8")
@@ -106,11 +111,11 @@ class Workspace:
         exists = self.settings_file.is_file()
         return self.settings_file.read_text("utf-8-sig") if exists else _NEW_SETTINGS
 
-    def _checked(self, text: str, values: bool = True) -> "Settings":
+    def _checked(self, text: str, values: bool = True, origin: str = "") -> "Settings":
         from tagtide.settings import Settings, validated
 
         try:
             parsed = tomllib.loads(text)
         except tomllib.TOMLDecodeError as error:
             raise TagtideError(f"{self.settings_file} is not valid TOML: {error}.") from None
-        return validated(Settings, parsed if values else {}, str(self.settings_file))
+        return validated(Settings, parsed if values else {}, origin or str(self.settings_file))

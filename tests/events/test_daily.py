@@ -9,6 +9,7 @@ from tagtide.errors import TagtideError
 from tagtide.jobs.daily import EVENTS, LATTICE, PARTITIONS, candidate_days, link_days, stale_days
 from tagtide.jobs.days import Scope, batches, survey
 from tagtide.jobs.events import find_events
+from tagtide.jobs.topics import add_topic
 from tagtide.lattice import METHODS
 from tagtide.posts import as_posts
 from tagtide.settings import overridden
@@ -56,6 +57,21 @@ def filled(workspace):
     days = {0: mixed(20, flood=40), 1: mixed(20, 1, flood=30, quake=50), 3: untagged}
     store(workspace, pl.concat(on_day(day, posts) for day, posts in days.items()))
     return workspace
+
+
+def test_a_day_that_was_collected_in_part_has_no_growth(workspace):
+    posts = pl.concat(on_day(day, mixed(20, day, flood=40)) for day in (0, 1, 2))
+    store(workspace, posts.filter(pl.col("created_at") >= START + timedelta(hours=12)))
+    run(workspace)
+    growths = "select day, count(growth) from events group by day order by day"
+    assert sql(workspace, growths)[:2] == [(DAYS[0], 0), (DAYS[1], 1)]
+
+
+def test_imported_posts_are_judged_before_their_day_is_shown(filled):
+    add_topic(filled, "brisca", match=["Brisca"])
+    shown = find_events(filled, day=DAYS[1], topic="brisca").assignments.height
+    [(named,)] = sql(filled, "select count(*) from verdicts where on_topic")
+    assert shown == named > 0
 
 
 def test_days_are_stored_and_linked(filled):

@@ -60,7 +60,11 @@ def test_posts_stay_text_and_nothing_else_is_loaded(browser, awkward):
     page, requests = browser.new_page(bypass_csp=True), []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(awkward.as_uri())
-    assert page.locator("blockquote p").all_text_contents()[:3] == [MARKUP, ARABIC, EMOJI]
+    assert page.locator("blockquote p").all_text_contents()[:3] == [
+        MARKUP.replace("&amp;", "&"),
+        ARABIC,
+        EMOJI,
+    ]
     assert page.locator("script, img, [onerror]").count() == 0
     assert page.evaluate("window.ran") is None
     assert requests == [awkward.as_uri()]

@@ -29,7 +29,11 @@ class Format(StrEnum):
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the listing.")]
 RunOption = Annotated[
     str | None,
-    typer.Option("--run", help="`live` or a replay's name. Default: live, else the latest replay."),
+    typer.Option(
+        "--run",
+        help="`live`, a replay's name, or `latest` for the last replay. Default: live and "
+        "imported posts if there are any, else the last replay.",
+    ),
 ]
 
 

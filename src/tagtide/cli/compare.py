@@ -1,5 +1,6 @@
 """`tagtide compare`."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
@@ -72,14 +73,18 @@ def compare(
     if recommend and (sweep or len(names) > 1):
         raise TagtideError("--recommend tries its own settings, with one method and no --sweep.")
 
-    from tagtide.jobs.compare import Comparison
+    from tagtide.jobs.compare import SCALING, Comparison, WholeStream
 
     workspace = workspace_of(context)
     topic, settings = tracking.applied(workspace, names[0] if recommend and names else None)
     comparison = Comparison(workspace, file, topic, settings, columns=columns, price=price)
     advice = None
     if recommend:
-        advice = comparison.recommend(posts=posts, dollars=dollars, period=period)
+        try:
+            advice = comparison.recommend(posts=posts, dollars=dollars, period=period)
+        except WholeStream as good_news:
+            say(str(good_news))
+            return
         results = advice.tried
     elif sweep:
         setting = cast("Sweep", sweep.replace("-", "_"))
@@ -87,9 +92,12 @@ def compare(
     else:
         results = comparison.methods(names)
     show(results, output)
-    say(f"Coverage is relative to the classifier. Cost is at ${comparison.post_price:g} a post.")
+    say(
+        "Coverage is relative to the classifier. Counts and cost are of the scored windows, at "
+        f"${comparison.post_price:g} a post."
+    )
     if advice:
-        say(_in_words(advice, topic))
+        say(f"{_in_words(advice, topic, file)}\n{SCALING}")
     else:
         say("`hindsight` chose its keywords after seeing each window: a ceiling, not an option.")
     if chart:
@@ -99,17 +107,20 @@ def compare(
         say(f"Drew {chart}")
 
 
-def _in_words(advice: "Advice", topic: str) -> str:
+def _in_words(advice: "Advice", topic: str, file: str) -> str:
     setup, window = advice.setup, format_duration(advice.setup.window)
     share = advice.sample_posts / (advice.sample_posts + (setup.budget or 0))
     low, high = advice.usual_range
     return (
-        f"Recommended: windows of {window}, with {share:.0%} of the posts for sampling: about "
+        f"Recommended: windows of {window}, with {share:.0%} of the spending on sampling: about "
         f"{advice.sample_posts:,} sampled and up to {setup.budget:,} tracked in each.\n"
         f"Expect a recall of about {advice.recall:.0%}, and {low:.0%} to {high:.0%} in four "
         "windows out of five.\n"
         f"Your estimate of it will be good to about ±{advice.margin:.0%} in one window, and "
         f"±{advice.period_margin:.0%} over the period.\n"
-        f"Settings: window = {window}, sampling.rate = {setup.sample_rate:g}, "
-        f"sampling.max_posts = {advice.sample_posts}, topics.{topic}.budget = {setup.budget}"
+        f"To try it: tagtide replay {shlex.quote(file)} --topic {topic} --window {window} "
+        f"--sample-rate {setup.sample_rate:g} --budget {setup.budget} "
+        f"--max-keywords {setup.max_keywords}\n"
+        f"To collect so: tagtide settings window={window} sampling.rate={setup.sample_rate:g} "
+        f"sampling.max_posts={advice.sample_posts} topics.{topic}.budget={setup.budget}"
     )

@@ -1,12 +1,15 @@
 """The options that choose a day, or a range of days."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import Annotated, Any, NamedTuple
 
 import typer
 
+from tagtide.cli.common import workspace_of
 from tagtide.cli.option_groups import option_group
 from tagtide.errors import TagtideError
+
+_NAMED_DAYS = {"today": 0, "yesterday": 1}
 
 
 class Days(NamedTuple):
@@ -14,15 +17,19 @@ class Days(NamedTuple):
     last: date | None
 
 
-def _day(text: str) -> date:
+def _day(context: typer.Context, text: str | None) -> date | None:
+    if text is None:
+        return None
+    if (days_back := _NAMED_DAYS.get(text.lower())) is not None:
+        return workspace_of(context).today() - timedelta(days_back)
     try:
         return date.fromisoformat(text)
     except ValueError:
-        raise typer.BadParameter(f"{text!r} is not a day. Write it as 2027-01-31.") from None
+        raise typer.BadParameter("write a day as 2027-01-31, today or yesterday.") from None
 
 
 def day_option(flag: str, text: str) -> Any:
-    return typer.Option(flag, parser=_day, metavar="YYYY-MM-DD", help=text)
+    return typer.Option(flag, parser=str, callback=_day, metavar="YYYY-MM-DD", help=text)
 
 
 def _days(

@@ -74,7 +74,7 @@ def keywords(
     tracking = workspace.settings().tracking_for(shown.topic)
     if query:
         lines = keyword_queries(shown, query, tracking)
-        say(f"The keywords for the window from {shown.window} UTC, with any pins and bans applied.")
+        say(f"Run {shown.run}, the window from {shown.window} UTC, with any pins and bans applied.")
         print(*map(printable, lines), sep="\n", end="\n" if lines else "")
     elif gap:
         from tagtide.jobs.gap import optimiser_gap
@@ -86,11 +86,13 @@ def keywords(
         )
     else:
         listing = shown.changes if changes else shown.frame
-        show(_for_reading(listing) if output is Format.table else listing, output)
+        if output is Format.table:
+            listing = _for_reading(listing, shown.post_price > 0)
+        show(listing, output)
         _summarise(workspace, shown, tracking)
 
 
-def _for_reading(listing: "pl.DataFrame") -> "pl.DataFrame":
+def _for_reading(listing: "pl.DataFrame", is_paid: bool) -> "pl.DataFrame":
     """Short headings and one example, so that a row fits a terminal."""
     import polars as pl
 
@@ -103,7 +105,7 @@ def _for_reading(listing: "pl.DataFrame") -> "pl.DataFrame":
         pl.when("pinned").then(pl.col("change") + ", pinned").otherwise("change").alias("change"),
         beside("posts").alias("posts (expected)"),
         beside("on_topic").alias("on topic (expected)"),
-        pl.col("cost_dollars").alias("cost $"),
+        *[pl.col("cost_dollars").alias("cost $")] * is_paid,
         pl.col("examples").list.first().alias("example"),
     )
 

@@ -48,4 +48,5 @@ def replay(
     if empty := windows.filter(sampled=0, tracked=0).height:
         say(f"{empty:,} of {windows.height:,} windows were empty: no post was sampled or tracked.")
     say(f"Recall, relative to the classifier: {overall_recall(windows.to_dicts())}")
-    say(f"Stored as run {windows['run'][0]}. Next: `tagtide keywords`, `events` or `report`.")
+    say(f"Stored as run {windows['run'][0]}.")
+    say("Next: `tagtide keywords --run latest`, and the same with `events` or `report`.")

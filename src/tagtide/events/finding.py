@@ -39,8 +39,11 @@ class _Reading(NamedTuple):
     event_of_text: Ints
 
 
-def events_in(corpus: Corpus, span: Window | None) -> Found:
-    """Group the posts by the corpus's method. Curves cover `span`, if the posts have times."""
+def events_in(corpus: Corpus, span: Window | None, is_watched: bool = True) -> Found:
+    """Group the posts by the corpus's method. Curves cover `span`, if the posts have times.
+
+    Growth is given only if collection `is_watched` through the span.
+    """
     method, notes = corpus.settings.method, []
     if method == "auto" and corpus.posts.height > MOST_POSTS_READ:
         method = "mst"
@@ -59,6 +62,8 @@ def events_in(corpus: Corpus, span: Window | None) -> Found:
     event = event[rows].astype(np.int64)
     count = int(event.max(initial=NONE)) + 1 if labels is None else len(labels)
     events, example_rows = _described(count_events(corpus, rows, event, count, span), reading)
+    if not is_watched:
+        events = events.with_columns(growth=pl.lit(None, pl.Float64))
     if labels is None:
         order = np.argsort(-events["strength"].to_numpy(), kind="stable")
         events, event = events[order], np.argsort(order)[event]

@@ -56,7 +56,8 @@ def label_of(keys: Sequence[Key], texts: Sequence[str], tags: Sequence[str]) -> 
     if tag:
         return ": ".join(filter(None, [_as_written("#" + tag.forms[0], texts), phrases]))
     if phrases:
-        return phrases[0].upper() + phrases[1:]
+        # A name such as iPhone keeps its own capitals.
+        return phrases[0].upper() + phrases[1:] if not phrases[1:2].isupper() else phrases
     plain = ", ".join(key.forms[0] for key in keys[:3])
     return " ".join(f"#{tag}" for tag in tags[:3]) or plain or "(no words in common)"
 

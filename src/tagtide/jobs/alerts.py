@@ -63,6 +63,8 @@ def send_alerts(workspace: Workspace, now: datetime | None = None) -> list[Probl
             problems += spikes(workspace, now)
             still_open = {problem.key for problem in problems}
         sent = [p for p in problems if p.key not in told and notify(workspace, p.message)]
+        for problem in sent:
+            say(f"Sent an alert: {problem.message.splitlines()[0]}")
         with replacing(record) as draft:
             draft.write_text(json.dumps(sorted(told & still_open | {p.key for p in sent})))
     return sent

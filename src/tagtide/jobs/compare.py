@@ -25,6 +25,11 @@ from tagtide.windows import format_duration, parse_duration
 from tagtide.workspace import Workspace
 
 MOST_VALUES = 20
+SCALING = "If the file is a 1% sample of the platform, plan with 1% of the money, and so on."
+
+
+class WholeStream(TagtideError):
+    """The money is enough for every post, so there is nothing to split."""
 
 
 class Comparison:
@@ -108,9 +113,10 @@ class Comparison:
         total = self._posts_to_spend(posts, dollars, length)
         recording = self._trials.recording
         if total >= (stream := recording.posts.height * (length / recording.span.length)):
-            raise TagtideError(
-                f"{total:,.0f} posts in {period} would buy the whole of this stream (about "
-                f"{stream:,.0f}), so there is nothing to split: set no budget."
+            raise WholeStream(
+                f"{total:,.0f} posts in {period} buy the whole of a stream as busy as this file: "
+                f"about {stream:,.0f} posts, or ${stream * self.post_price:,.0f}. So no budget is "
+                f"needed, and `tagtide replay` with none gives the keywords.\n{SCALING}"
             )
         with self._progress(len(self._trials.usual_lengths()) + len(SAMPLE_SHARES) - 1):
             return recommend(self._trials, self._setup, self._own_method, total, length)

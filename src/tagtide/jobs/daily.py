@@ -10,7 +10,7 @@ import polars as pl
 from tagtide.events.corpus import Corpus, lattice_options
 from tagtide.events.finding import events_in, why_no_events
 from tagtide.events.stories import link_stories
-from tagtide.jobs.days import Batch, Day, Scope, days_of_run, first_kept_day, survey, today
+from tagtide.jobs.days import Batch, Day, Scope, days_of_run, first_kept_day, survey
 from tagtide.lattice import edges_frame, nodes_frame
 from tagtide.settings.events import EventSettings
 from tagtide.store import LIVE
@@ -81,7 +81,7 @@ def _partition_rows(corpus: Corpus, _: Day) -> Rows:
 
 def _event_rows(corpus: Corpus, day: Day) -> Rows:
     posts = corpus.posts
-    found = events_in(corpus, day.span)
+    found = events_in(corpus, day.span, day.is_watched)
     tagged = int(corpus.tagsets.sizes.sum())
     notes = [why_no_events(corpus, found.method)] if found.events.is_empty() else found.notes
     if posts.height and not tagged and found.method == "auto":
@@ -148,7 +148,7 @@ def link_days(scope: Scope) -> bool:
 def candidate_days(workspace: Workspace, run: str) -> list[date]:
     """The run's finished days, and those that it once had, except any whose posts have expired."""
     days = sorted({*days_of_run(workspace, run), *_stored_days(workspace, run)})
-    end = today(workspace) if run == LIVE else date.max
+    end = workspace.today() if run == LIVE else date.max
     expired = expired_days(workspace, run)
     return [day for day in days if day < end and day not in expired]
 

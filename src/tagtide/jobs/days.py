@@ -5,7 +5,6 @@ from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
@@ -21,6 +20,7 @@ from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
 _BATCH_POSTS, _BATCH_DAYS = 100_000, 31
+_MOST_UNWATCHED = timedelta(hours=3)
 _WHOLE = "created_at, tags, lang, chance, sample_weight, author, source, id, text, url"
 # Hashes stand in for a huge day's bulky columns, which are fetched for few of its posts.
 _HASHED = "created_at, tags, hash(source, id) as id"
@@ -33,13 +33,17 @@ _OFTEN_BLANK: dict[str, tuple[str, pl.DataType]] = {
 
 
 class Day(NamedTuple):
-    """`evidence` changes when the day gains or loses a post or an outage."""
+    """`evidence` changes when the day gains or loses a post or an outage.
+
+    `is_watched` is false if so much of it lies outside the collection that growth would lie.
+    """
 
     day: date
     span: Window
     posts: int
     incomplete: bool
     at_least: bool
+    is_watched: bool
     evidence: str
 
 
@@ -60,14 +64,10 @@ class Scope(NamedTuple):
             return session.frame(sql, **self.params(span), **params)
 
 
-def today(workspace: Workspace) -> date:
-    return datetime.now(ZoneInfo(workspace.settings().time_zone)).date()
-
-
 def first_kept_day(workspace: Workspace) -> date:
     """Earlier days have lost posts to `retention_days`, and keep the events that they had."""
     kept = workspace.settings().retention_days
-    return today(workspace) - timedelta(kept - 1) if kept else date.min
+    return workspace.today() - timedelta(kept - 1) if kept else date.min
 
 
 def days_of_run(workspace: Workspace, run: str) -> list[date]:
@@ -99,15 +99,23 @@ def survey(scope: Scope, days: Sequence[date]) -> list[Day]:
     )
     tallies = {day: (posts, mark) for day, posts, mark in held.rows()}
     blind = scope.workspace.store.query("day_coverage", **scope.params(whole))
+    with scope.workspace.store.read() as session:
+        [(began, ended)] = session.apply("watched_span", run=scope.run, topic=scope.topic)
     now, found = datetime.now(UTC), []
     for day, span in spans.items():
         posts, mark = tallies.get(day, (0, 0))
         ends_later = (pl.col("until") > span.start) | (pl.col("since") == span.start)
-        is_gap = blind.filter(ends_later, pl.col("since") < span.end)["is_gap"]
+        overlapping = blind.filter(ends_later, pl.col("since") < span.end)
+        is_gap = overlapping["is_gap"]
+        lost = [Window(*outage) for outage in overlapping.filter("is_gap")["since", "until"].rows()]
+        if began and ended:
+            lost += [Window(span.start, began), Window(ended, span.end)]
+        unwatched = sum((part.length for part in span.covered_by(lost)), timedelta())
+        is_watched = unwatched <= _MOST_UNWATCHED
         incomplete = is_gap.any() or (scope.run == LIVE and span.end > now)
         at_least = incomplete or not is_gap.is_empty()
-        evidence = fingerprint(span.start, posts, mark, incomplete, at_least)
-        found.append(Day(day, span, posts, incomplete, at_least, evidence))
+        evidence = fingerprint(span.start, posts, mark, incomplete, at_least, is_watched)
+        found.append(Day(day, span, posts, incomplete, at_least, is_watched, evidence))
     return found
 
 

@@ -20,7 +20,7 @@ from tagtide.settings.events import EventSettings
 from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
-Posts = pl.DataFrame | str | Path | Workspace
+Posts = pl.DataFrame | pl.LazyFrame | str | Path | Workspace
 _AUTO_SETTINGS = ("detail", "min_size")
 _DETAILS = (0.5, 1, 2, 4)
 _PART_COLUMNS = ("label", "size", "nodes", "weight", "tags")
@@ -50,14 +50,14 @@ def find_events(
     """Group a frame, a file, or a workspace's `day` and `topic` (by default its latest day).
 
     `options` are the `events` settings: `method`, `detail`, `min_size`, `parts`, `top`, `alpha`,
-    `min_node_size`, `weight` and `stop_tags`. Nothing is written to a workspace.
+    `min_node_size`, `weight` and `stop_tags`. The events are not stored.
 
     >>> find_events("posts.parquet", method="mst", top=20).events  # doctest: +SKIP
     """
     source = _open(posts, day, topic, run, columns, options)
     corpus, method = source.corpus, source.corpus.settings.method
     if source.stored or method == "auto":
-        found = source.stored or events_in(corpus, source.span)
+        found = source.stored or events_in(corpus, source.span, source.is_watched)
         listing, notes = _with_examples(corpus, found), found.notes
         part = np.zeros(corpus.posts.height, np.int32)
         part[found.posts["row"].to_numpy()] = found.posts["event"].to_numpy()
@@ -120,6 +120,7 @@ class _Source(NamedTuple):
     span: Window | None
     notes: list[str]
     stored: Found | None = None
+    is_watched: bool = True
 
 
 def _open(
@@ -141,16 +142,15 @@ def _open(
     if isinstance(posts, Workspace):
         is_plain = not given.keys() - {"top"}
         stored = stored_day(posts, run, topic, day, settings, is_plain)
-        return _Source(stored.corpus, stored.span, [*stored.notes, *notes], stored.found)
+        notes = [*stored.notes, *notes]
+        return _Source(stored.corpus, stored.day.span, notes, stored.found, stored.day.is_watched)
     if day or topic or run:
         raise TagtideError("A file is taken whole. Leave out the day, topic and run, or the file.")
-    if not isinstance(posts, pl.DataFrame):
+    if isinstance(posts, str | Path):
         reading = read_posts(posts, columns=columns, need=("text or tags",))
         posts, notes = reading.posts, [str(reading.report), *notes]
-    elif {"text", "tags"} & set(posts.columns):
-        posts = as_posts(posts if "id" in posts else posts.with_row_index("id"))
     else:
-        raise TagtideError(f"The frame needs a text or tags column. It has {posts.columns}.")
+        posts = _from_frame(posts.lazy().collect())
     if settings.method == "auto" and posts.height > MOST_POSTS_READ:
         raise TagtideError(
             f"auto reads at most {MOST_POSTS_READ:,} posts at once, and there are {len(posts):,}. "
@@ -159,6 +159,13 @@ def _open(
     first, last = posts.select(first=pl.min("created_at"), last=pl.max("created_at")).row(0)
     span = Window(first, last + timedelta(seconds=1)) if first else None
     return _Source(Corpus(posts, settings), span, notes)
+
+
+def _from_frame(frame: pl.DataFrame) -> pl.DataFrame:
+    frame = frame.rename(lambda name: name if name.lower() in frame else name.lower())
+    if not {"text", "tags"} & set(frame.columns):
+        raise TagtideError(f"The frame needs a text or tags column. It has {frame.columns}.")
+    return as_posts(frame if "id" in frame else frame.with_row_index("id"))
 
 
 def _with_examples(corpus: Corpus, found: Found) -> pl.DataFrame:

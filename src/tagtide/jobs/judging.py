@@ -1,11 +1,14 @@
 """Giving posts a topic's verdict."""
 
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import date, datetime
 
 import polars as pl
 
 from tagtide.jobs.topics import load_topic
+from tagtide.store import ALL, LIVE
 from tagtide.topics import THRESHOLD, Topic
+from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
 
@@ -17,6 +20,15 @@ def judge(topic: Topic, posts: pl.DataFrame) -> pl.DataFrame:
         pl.Series("score", scores, pl.Float32),
         topic_version=pl.lit(topic.version, pl.Int32),
     )
+
+
+def judge_days(workspace: Workspace, run: str, name: str, days: Sequence[date]) -> None:
+    """An imported post is in a topic's day only once it has been judged."""
+    if days and run == LIVE and name != ALL:
+        zone, topic = workspace.settings().time_zone, load_topic(workspace, name)
+        for day in days:
+            span = Window.of_day(day, zone)
+            judge_imported(workspace, topic, span.start, span.end)
 
 
 def judge_imported(

@@ -48,7 +48,7 @@ def start_replay(
     topic: str,
     name: str | None = None,
 ) -> Run:
-    """Name a replay after its recording and settings, and list it in `runs` as the latest."""
+    """Name a replay after its recording and settings, and list it in `runs`."""
     sampling, tracking = settings.sampling, settings.tracking_for(topic)
     stem = re.sub(r"\W+", "_", recording.name.partition(".")[0])
     sampled = f"{stem}-{settings.window}-s{sampling.rate:g}"
@@ -68,7 +68,6 @@ def start_replay(
     )
     with workspace.store.write() as session:
         session.delete("runs", run=run.name)
-        [(number,)] = session.rows("select coalesce(max(number), 0) + 1 from runs")
         row = {
             "run": run.name,
             "sample_run": run.sample_name,
@@ -76,10 +75,19 @@ def start_replay(
             "settings": used.model_dump_json(
                 include={"window", "time_zone", "sampling", "tracking"}
             ),
-            "number": number,
+            "number": 0,
         }
         session.insert("runs", pl.DataFrame([row]))
     return run
+
+
+def finish_replay(workspace: Workspace, run: Run) -> None:
+    """Only now is it the latest, so that a replay cut short is not what commands show."""
+    with workspace.store.write() as session:
+        session.rows(
+            "update runs set number = (select max(number) + 1 from runs) where run = $run",
+            run=run.name,
+        )
 
 
 def stored_run(workspace: Workspace, name: str) -> Run:

@@ -15,7 +15,7 @@ from tagtide.sampling import estimate_recall
 from tagtide.sources.recording import Recording
 from tagtide.store import LIVE, Session
 from tagtide.store.steps import Rows, Step, fingerprint
-from tagtide.text.matching import in_languages
+from tagtide.text.matching import in_languages, keywords_in
 from tagtide.topics import Topic
 from tagtide.topics.languages import language_note
 from tagtide.windows import Window
@@ -50,9 +50,8 @@ class Scoring:
 
     def rows(self) -> dict[str, pl.DataFrame]:
         seen = observed(self._workspace, self._run, self._topic.name, self._window, self._evidence)
-        recall = estimate_recall(
-            seen, outages=self._outages, languages=self._languages, **self._how_sampled()
-        )
+        sampling = self._how_sampled()
+        recall = estimate_recall(seen, outages=self._outages, languages=self._languages, **sampling)
         # A replay says this once, for the whole recording.
         unknown = self._run.name == LIVE and language_note(
             self._topic, seen.sample.filter(in_languages(self._languages))
@@ -72,9 +71,15 @@ class Scoring:
             "topic_version": self._topic.version,
             "evidence": self._evidence,
         }
+        matched = seen.tracked.select("keywords", "on_topic", weight=1.0)
+        if sampling.get("unfiltered"):
+            # Only on-topic posts were kept, so the sample stands for the other matches.
+            others = seen.sample.filter(~pl.col("on_topic"), in_languages(self._languages))
+            others = others.select(keywords_in(others, seen.keywords), "on_topic", "weight")
+            matched = pl.concat([matched, others], how="vertical_relaxed")
         return {
             "windows": pl.DataFrame([row | asdict(recall)]),
-            "yields": _yields(seen.tracked, seen.keywords),
+            "yields": _yields(matched, seen.keywords),
         }
 
     def record_yields(self, session: Session, rows: Rows) -> None:
@@ -100,12 +105,12 @@ class Scoring:
         return caught / total if total else None
 
 
-def _yields(tracked: pl.DataFrame, keywords: Sequence[str]) -> pl.DataFrame:
+def _yields(matched: pl.DataFrame, keywords: Sequence[str]) -> pl.DataFrame:
     counts = (
-        tracked.select("on_topic", keyword="keywords")
+        matched.select("on_topic", "weight", keyword="keywords")
         .explode("keyword")
         .group_by("keyword")
-        .agg(posts=pl.len(), on_topic=pl.sum("on_topic"))
+        .agg(posts=pl.sum("weight").round().cast(pl.Int64), on_topic=pl.sum("on_topic"))
     )
     listed = pl.DataFrame({"keyword": keywords}, schema={"keyword": pl.String})
     return listed.join(counts, on="keyword", how="left").fill_null(0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,8 @@ def result_of(workspace: Workspace, sql: str) -> Iterator[duckdb.DuckDBPyRelatio
                 if "read-only" in str(error)
                 else "`tagtide sql --list` shows the tables and the ready-made analyses."
             )
+            if sql.isidentifier() and (near := get_close_matches(sql, analyses(), 1)):
+                raise TagtideError(f"There is no analysis {sql}. Did you mean {near[0]}?") from None
             raise TagtideError(f"{error}\n{hint}") from None
 
 

@@ -19,6 +19,7 @@ from tagtide.workspace import Workspace
 _RECALL_WINDOWS = 24
 _GAP_DAYS = 7
 _MOST_LAG = timedelta(minutes=15)
+_HANDOVER = timedelta(minutes=2)
 _STALE_EVENTS = timedelta(days=3)
 _NEAR_LIMIT = 0.9
 _LEAST_FREE_BYTES = 500e6
@@ -77,7 +78,7 @@ def _collection(
     )
     if health.error and health.is_final:
         found.needs("error", f"Collection has stopped: {health.error}")
-    elif not is_reading and not running_server(workspace) and (lag is None or lag > _MOST_LAG):
+    elif not is_reading and not running_server(workspace) and (lag is None or lag > _HANDOVER):
         found.needs("silence", "Nothing is collecting. Start `tagtide serve`; it catches up.")
     elif is_silent or (lag and lag > _MOST_LAG and health.error):
         cause = health.error or "Check the source, and in Prefect's UI that `hourly` is not paused."

@@ -10,10 +10,10 @@ from tagtide.errors import TagtideError
 from tagtide.events.corpus import Corpus
 from tagtide.events.finding import Found
 from tagtide.jobs.days import Batch, Day, Scope, days_of_run, first_kept_day, survey
+from tagtide.jobs.judging import judge_days
 from tagtide.settings.events import EventSettings
 from tagtide.store import ALL, LIVE
 from tagtide.store.runs import resolve_run
-from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
 _THAT_DAY = "where run = $run and topic = $topic and day = $day"
@@ -23,7 +23,7 @@ class StoredDay(NamedTuple):
     """`found` numbers the stored events by rank. It is None if they must be found afresh."""
 
     corpus: Corpus
-    span: Window
+    day: Day
     notes: list[str]
     found: Found | None
 
@@ -51,6 +51,8 @@ def stored_day(
     if day is None:
         raise TagtideError("The workspace has no dated posts yet. Give a FILE, or import one.")
     scope = Scope(workspace, run, topic)
+    if topic in defined and done.filter(topic=topic, day=day).is_empty():
+        judge_days(*scope, [day])
     [held] = survey(scope, [day])
     corpus = Batch(scope, [held], settings).corpus(held)
     found = _stored(scope, held, corpus) if use_stored else None
@@ -58,11 +60,11 @@ def stored_day(
     if held.at_least:
         why = "The day is incomplete" if held.incomplete else "Part of the day has no sample"
         notes.append(f"{why}, so volumes are at least as shown.")
-    if use_stored and not found and run == LIVE:
+    if use_stored and not found and run == LIVE and day < workspace.today():
         notes.append(
             "Its stored events are missing or out of date. `tagtide run daily` makes them."
         )
-    return StoredDay(corpus, held.span, notes, found)
+    return StoredDay(corpus, held, notes, found)
 
 
 def _stored(scope: Scope, held: Day, corpus: Corpus) -> Found | None:

@@ -9,7 +9,7 @@ import polars as pl
 
 from tagtide.report import wording
 from tagtide.report.canvas import Canvas, Figure
-from tagtide.report.collection import bar, outage_marks
+from tagtide.report.collection import bar, collection_timeline, outage_marks
 from tagtide.report.facts import Facts, Row
 from tagtide.report.tag_map import tag_map
 from tagtide.report.timeline import Timeline
@@ -102,8 +102,16 @@ def _curve(canvas: Canvas, facts: Facts, curves: Sequence[Row]) -> tuple[Figure,
             volumes[min((offset + hour * _HOUR) // step, len(volumes) - 1)] += volume
     if not any(volumes):
         return canvas.add("strip", []), ""
-    middles = [timeline.place(start + (part + 0.5) * step) for part in range(len(volumes))]
-    points = [(0.0, volumes[0]), *zip(middles, volumes, strict=True), (1.0, volumes[-1])]
+    # Hours before collection began, or yet to come, are left blank: they were not quiet.
+    watched = collection_timeline(facts).span
+    busy = [part for part, volume in enumerate(volumes) if volume]
+    first = min(busy[0], (watched.start - start) // step)
+    end = max(busy[-1] + 1, -((start - watched.end) // step))
+    shown = [(part + 0.5, volumes[part]) for part in range(first, end)]
+    points = [
+        (timeline.place(min(start + part * step, facts.span.end)), volume)
+        for part, volume in [(first, volumes[first]), *shown, (end, volumes[end - 1])]
+    ]
     marks: list[Row] = [
         {"layer": layer, "x": x, "y": y} for layer in ("swell", "crest") for x, y in points
     ]

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-import polars as pl
-
 from tagtide.report import wording
 from tagtide.report.collection import Totals
 from tagtide.report.facts import Facts, Row
+from tagtide.windows import Window
 
 Level = Literal["bad", "warning", "good", "note"]
 _LEVELS: tuple[Level, ...] = ("bad", "warning", "good", "note")
@@ -56,18 +55,12 @@ def checkup(facts: Facts, totals: Mapping[str, Totals]) -> Checkup:
     return Checkup(worst, "These posts were imported", [*found, Finding("note", unknown)])
 
 
-def _time_lost(gaps: pl.DataFrame) -> timedelta:
-    """The time inside any outage that was not refilled. Outages may overlap."""
-    lost = gaps.filter(refilled=False).sort("gap_start")
-    fresh_from = pl.max_horizontal("gap_start", pl.col("gap_end").cum_max().shift())
-    lengths = lost.select(pl.col("gap_end") - fresh_from).to_series()
-    return sum((length for length in lengths if length > timedelta()), timedelta())
-
-
 def _outages(facts: Facts, is_tracked: bool) -> Iterator[Finding]:
     refilled = int(facts.gaps["refilled"].sum())
     if lost := facts.gaps.height - refilled:
-        length = _time_lost(facts.gaps)
+        spans = facts.gaps.filter(refilled=False)["gap_start", "gap_end"].rows()
+        parts = facts.span.covered_by(Window(*span) for span in spans)
+        length = sum((part.length for part in parts), timedelta())
         yield Finding(
             "bad" if length >= _SERIOUS_LOSS * facts.span.length else "warning",
             f"{wording.counted(lost, 'outage')}, {wording.duration(length)} in all, "

@@ -97,8 +97,9 @@ def _environment() -> Environment:
     environment.filters |= {
         name: getattr(wording, name)
         for name in (
-            "counted", "day_range", "dollars", "duration", "interval", "moment", "number", "per",
-            "percent", "period", "rough", "short_day", "spread", "topic_title", "trend", "web_link",
+            "as_posted", "counted", "day_range", "dollars", "duration", "interval", "moment",
+            "number", "per", "percent", "period", "rough", "short_day", "spread", "topic_title",
+            "trend", "web_link",
         )
     }  # fmt: skip
     return environment

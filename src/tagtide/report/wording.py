@@ -1,5 +1,6 @@
 """Numbers, times and links as the report writes them."""
 
+import html
 import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
@@ -49,8 +50,10 @@ def times(factor: float) -> str:
     return f"{factor:,.0f}×" if factor >= 10 else f"{factor:.1f}×"
 
 
-def trend(growth: float) -> str:
+def trend(growth: float | None) -> str:
     """A ratio as a change. From next to nothing, its size means little."""
+    if growth is None:
+        return UNKNOWN
     if growth > 20:
         return "over 20×"
     if growth >= 2:
@@ -102,6 +105,11 @@ def period(start: datetime, end: datetime, zone: ZoneInfo) -> str:
 
 def topic_title(name: str) -> str:
     return "All posts" if name == ALL else name
+
+
+def as_posted(text: str) -> str:
+    """X and its archives write `&` as `&amp;`. The page escapes the result again."""
+    return html.unescape(text)
 
 
 def web_link(url: str | None) -> str | None:

@@ -43,7 +43,7 @@ def estimate_recall(
     `unfiltered` says that every post was classified, with no keyword filter before it.
     With `languages`, posts known to be in any other are no part of the topic.
     """
-    gaps = _merged(outages, observed.window)
+    gaps = observed.window.covered_by(outages)
     out = sum((gap.length for gap in gaps), timedelta()) / observed.window.length
     sample, tracked = observed.sample, observed.tracked
     caught = tracked.filter("on_topic") if tracked.height else tracked
@@ -142,13 +142,3 @@ def _weight(posts: pl.DataFrame) -> float:
 def _during(gaps: Sequence[Window]) -> pl.Expr:
     time = pl.col("created_at")
     return pl.any_horizontal(False, *(time.is_between(gap.start, gap.end, "left") for gap in gaps))
-
-
-def _merged(outages: Sequence[Window], window: Window) -> list[Window]:
-    """The outages' parts that lie in the window, with no overlap."""
-    merged: list[Window] = []
-    for outage in sorted(outages):
-        start = max(outage.start, merged[-1].end if merged else window.start)
-        if start < (end := min(outage.end, window.end)):
-            merged.append(Window(start, end))
-    return merged

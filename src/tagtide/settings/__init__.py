@@ -4,20 +4,19 @@ from datetime import timedelta
 from typing import Annotated, Any, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from tagtide.choices import KeywordMethod, Sampler
 from tagtide.errors import TagtideError
 from tagtide.settings.events import EventSettings
-from tagtide.settings.section import Section
+from tagtide.settings.section import Section, Texts
 from tagtide.settings.source import SourceSettings
 from tagtide.windows import format_duration, parse_duration
 
+Duration = Annotated[
+    str, BeforeValidator(lambda given: format_duration(parse_duration(str(given))))
+]
 AnySection = TypeVar("AnySection", bound=Section)
-
-
-def _duration(text: str) -> str:
-    return format_duration(parse_duration(text))
 
 
 def _time_zone(name: str) -> str:
@@ -43,22 +42,22 @@ class Tracking(Section):
     """The most keywords to track at once."""
     budget: int | None = Field(default=None, ge=1)
     """The most distinct posts to track for a topic in a window. Unset means no limit."""
-    pin: tuple[str, ...] = ()
+    pin: Texts = ()
     """Keywords that are always tracked."""
-    ban: tuple[str, ...] = ()
+    ban: Texts = ()
     """Words that are never tracked."""
-    manual: tuple[str, ...] = ()
+    manual: Texts = ()
     """The keywords of the `manual` method, best first. Two words in one entry mean both."""
-    languages: tuple[str, ...] = ()
+    languages: Texts = ()
     """Track only posts in these languages, such as `en`. Empty means all."""
     reselect_every: int = Field(default=1, ge=1)
     """Choose new keywords once in this many windows."""
 
 
 class Alerts(Section):
-    urls: tuple[str, ...] = ()
+    urls: Texts = ()
     """Apprise URLs to notify. `TAGTIDE_ALERT_URLS` adds more, and keeps secrets out of the file."""
-    silence: Annotated[str, AfterValidator(_duration)] = "2h"
+    silence: Duration = "2h"
     """How long without a post counts as silence."""
     min_recall: float = Field(default=0.3, ge=0, le=1)
     """Recall is low when the whole of its interval lies under this."""
@@ -67,7 +66,7 @@ class Alerts(Section):
 
 
 class Settings(Section):
-    window: Annotated[str, AfterValidator(_duration)] = "1h"
+    window: Duration = "1h"
     """How long one set of keywords is tracked."""
     time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
     """The time zone that days follow."""

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from tagtide.choices import EventMethod
-from tagtide.settings.section import Section
+from tagtide.settings.section import Section, Texts
 
 
 class EventSettings(Section):
@@ -23,5 +23,5 @@ class EventSettings(Section):
     """In place of `alpha`: the fewest posts that make a node worth keeping."""
     weight: str | None = None
     """In place of `alpha`: `power:X,Y`, `power:X,Y,FACTOR`, `log:X,Y` or `exp:Y`."""
-    stop_tags: tuple[str, ...] = ()
+    stop_tags: Texts = ()
     """Hashtags to ignore, besides the built-in ones such as `rt` and `np`."""

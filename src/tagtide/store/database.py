@@ -186,6 +186,9 @@ class Store:
                 connection.execute("commit" if writes else "rollback")
             except BaseException as error:
                 self._close()
+                if str(error) == "Query interrupted":
+                    # DuckDB turns Ctrl-C into an error, which would pass for a topic's fault.
+                    raise KeyboardInterrupt from None
                 if isinstance(error, duckdb.Error) and re.search(_NO_ROOM, str(error)):
                     raise TagtideError(
                         f"The disk that holds {self.path} is full. Nothing was lost: "
