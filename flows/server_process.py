@@ -4,16 +4,18 @@ import os
 import sys
 import threading
 
-import uvicorn
-from prefect.server.api.server import create_app
-
 from tagtide.flows.server_retries import retrying
+from tagtide.startup import collect_garbage_less
 
 # The parent has seen its records stored before it lets go.
 _SHUTDOWN_SECONDS = 0.5
 
 
 def main(port: int) -> None:
+    collect_garbage_less()
+    import uvicorn
+    from prefect.server.api.server import create_app
+
     app = retrying(create_app(final=True))
     config = uvicorn.Config(app, host="127.0.0.1", port=port, log_level="warning")
     server = uvicorn.Server(config)

@@ -10,6 +10,7 @@ import typer
 
 from tagtide.errors import TagtideError
 from tagtide.messages import say
+from tagtide.startup import collect_garbage_less
 
 # Each module has an `app` with its commands. Help lists them in this order.
 _MODULES = (
@@ -55,6 +56,7 @@ def tagtide(
 
 def main() -> None:
     os.environ.setdefault("DO_NOT_TRACK", "1")
+    collect_garbage_less()
     try:
         app(prog_name="tagtide")
     except (TagtideError, OSError) as error:
