@@ -64,9 +64,10 @@ def test_dask_gives_the_local_result_though_a_worker_is_killed(workspace, archiv
             client.wait_for_workers(2, timeout=120)
 
             def kill_a_busy_worker():
-                eventually(lambda: rows(shared, "from days"), 180)
-                names = {a: w["name"] for a, w in client.scheduler_info()["workers"].items()}
+                """Once the first of the six days is done."""
+                eventually(lambda: any(client.has_what().values()), 180)
                 busy = next(address for address, tasks in client.processing().items() if tasks)
+                names = {a: w["name"] for a, w in client.scheduler_info()["workers"].items()}
                 workers[int(names[busy])].kill()
 
             killing = pool.submit(kill_a_busy_worker)

@@ -1,11 +1,12 @@
 """The four ways to sample a window. At one rate, all fetch about as many posts."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 import polars as pl
 
+from tagtide.choices import Sampler
 from tagtide.posts import KEY
 from tagtide.sampling.walk import DEGREE, JUMP_WEIGHT, walk, with_words
 from tagtide.sources.base import Source
@@ -14,7 +15,7 @@ from tagtide.windows import Window
 if TYPE_CHECKING:
     from tagtide.settings import Sampling
 
-SAMPLERS = ("uniform", "walk", "weighted-walk", "biased")
+SAMPLERS: tuple[Sampler, ...] = get_args(Sampler)
 STEPS = 9
 """Posts fetched by keyword for each one that the source's own sample supplies."""
 _FEWEST_SEEDS = 10
