@@ -2,6 +2,8 @@ import re
 
 import typer
 
+import tagtide
+from benchmarks import commands_speed
 from docs.generate import leaves, pages
 from tagtide.cli import app
 from tests.data import ROOT
@@ -29,3 +31,11 @@ def test_links_between_pages_lead_somewhere():
         if not (page.parent / target).exists()
     ]
     assert broken == []
+
+
+def test_every_command_and_function_is_timed():
+    commands = [name for name, _ in leaves(typer.main.get_command(app), "")]
+    lines = [*commands_speed.COMMANDS.values(), *commands_speed.ELSEWHERE]
+    assert [name for name in commands if not any(f" {x}".startswith(name) for x in lines)] == []
+    called = {call.partition("(")[0] for call in commands_speed.FUNCTIONS.values()}
+    assert set(tagtide.__all__) - called == {"ColumnNames", "TagtideError", "Workspace"}
