@@ -9,6 +9,7 @@ import pytest
 import zstandard
 
 from tagtide.errors import TagtideError
+from tagtide.jobs.importing import import_files
 from tagtide.readers import ColumnNames, blocks, read_posts
 from tests.files.samples import tweet, write_lines
 
@@ -34,6 +35,58 @@ def test_an_account_archive_gives_only_its_standing_posts(tmp_path, packing):
     reading = read_posts(path)
     assert sorted(reading.posts["id"]) == ["0", "1"]
     assert "README.txt" in str(reading.report)
+
+
+OPENING = "Mud & water, all the way. " * 10
+
+
+def write_long_posts(data):
+    """Posts 1 and 2 open alike, 3 is a reply, 4 is whole, and 5 only repeats 1 a day later."""
+    cut = OPENING.replace("&", "&amp;")
+    posts = [
+        tweet(1, f"{cut}one… https://t.co/a"),
+        tweet(2, f"{cut}two…"),
+        tweet(3, f"@bo @cy {cut}thr… https://t.co/b"),
+        tweet(4, "Short. " * 20),
+        tweet(5, f"{cut}one…", created_at="Fri Apr 09 12:00:00 +0000 2021"),
+    ]
+    texts = [f"{OPENING}two ends", f"{OPENING}one ends #Flood", f"@cy {OPENING}three", "No post"]
+    notes = [{"createdAt": "2021-04-08T11:59:59.000Z", "core": {"text": text}} for text in texts]
+    data.mkdir(parents=True)
+    for name, key, items in (
+        ("community-tweet", "tweet", posts[:1]),
+        ("note-tweet", "noteTweet", notes),
+        ("deleted-note-tweet", "noteTweet", notes),
+        ("tweets", "tweet", posts[1:]),
+    ):
+        script = json.dumps([{key: item} for item in items], indent=2)
+        (data / f"{name}.js").write_text(f"window.YTD.{name.replace('-', '_')}.part0 = {script}")
+
+
+@pytest.mark.parametrize("packing", [None, "zip", "gztar"])
+def test_an_account_archive_gives_long_posts_whole(tmp_path, packing):
+    write_long_posts(data := tmp_path / "archive" / "data")
+    path = shutil.make_archive(tmp_path / "packed", packing, data.parent) if packing else data
+    posts, report, _ = read_posts(path)
+    assert posts.sort("id").select("text", "tags").rows() == [
+        (f"{OPENING}one ends #Flood", ["flood"]),
+        (f"{OPENING}two ends", []),
+        (f"@bo @cy {OPENING}three", []),
+        ("Short. " * 20, []),
+        (f"{OPENING}one…", []),
+    ]
+    assert (report.read, report.kept, report.repeated, report.skipped) == (9, 5, 3, 1)
+
+
+def test_importing_the_archive_completes_posts_that_were_stored_cut_short(tmp_path, workspace):
+    write_long_posts(data := tmp_path / "data")
+    for path in (data / "tweets.js", data, data):
+        import_files(workspace, path)
+    with workspace.store.read() as session:
+        stored = session.frame("select id, text, tags from posts order by id")
+    assert stored.equals(read_posts(data).posts.sort("id").select(stored.columns))
+    with pytest.raises(TagtideError, match=r"not in tweets\.js"):
+        read_posts(data / "note-tweet.js")
 
 
 def test_globs_and_names_that_look_like_them(tmp_path):

@@ -9,7 +9,8 @@ from tagtide.text.normalise import fold
 ENTRY = pl.Schema(
     {
         "line": pl.Int64(),
-        # post, delete (of `id`), account_gone (of `author`), limit, private, other or malformed
+        # post, delete (of `id`), account_gone (of `author`), limit, long text (of some post),
+        # private, other or malformed
         "kind": pl.String(),
         **POST,
         "is_edit": pl.Boolean(),

@@ -14,8 +14,10 @@ from tagtide.readers.blocks import not_utf8, read_blocks
 from tagtide.readers.columns import NoPosts, Wanted
 from tagtide.readers.entries import KEPT
 from tagtide.readers.json_records import is_json
+from tagtide.readers.long_posts import LongPosts
 from tagtide.readers.notices import gaps_from, surviving
 from tagtide.readers.options import ColumnNames, Need
+from tagtide.readers.platforms.x_v1 import ACCOUNT_ARCHIVE
 from tagtide.readers.repeats import each_once, has_repeats, with_distinct_ids
 from tagtide.readers.report import NOTICES, Report
 from tagtide.readers.sheets import read_parquet, read_workbook
@@ -86,6 +88,7 @@ class Reader:
         self._files = find_files(self._given)
         self._wanted = Wanted(columns or ColumnNames(), tuple(need), keep)
         self._sources = {source.rpartition("-")[2]: source for source in known_sources}
+        self._long_posts = LongPosts()
         self.size = sum(path.stat().st_size for path in self._files)
         self.report = Report()
 
@@ -102,6 +105,10 @@ class Reader:
                         if not stream.closed and stream.seekable():
                             advance(-done + (done := max(done, stream.tell())))
                 advance(path.stat().st_size - done)
+        for name, edits in self._long_posts.edits().items():
+            if (batch := self._sorted_out(name, edits)).posts.height:
+                self.report.note(f"{name} completed {batch.posts.height:,} of the posts.")
+                yield batch
         if not is_found:
             given = ", ".join(map(str, self._given))
             details = str(self.report) if self.report.read else "\n".join(self.report.notes[:10])
@@ -114,7 +121,9 @@ class Reader:
             for entries in batches:
                 self.report.files[form] += not is_counted
                 is_counted = True
-                batch = self._sorted_out(file, entries)
+                if form == ACCOUNT_ARCHIVE.name:
+                    entries = self._long_posts.without_texts(file.name, entries)
+                batch = self._sorted_out(file.name, entries)
                 if batch.posts.height or batch.notices.height:
                     yield batch
         except NoPosts as refusal:
@@ -151,14 +160,14 @@ class Reader:
             return "JSON table", table.entries(rows)
         return form, rows
 
-    def _sorted_out(self, file: File, entries: pl.DataFrame) -> Batch:
+    def _sorted_out(self, name: str, entries: pl.DataFrame) -> Batch:
         kind, time = pl.col("kind"), pl.col("created_at")
         if "created_at" in self._wanted.need:
             is_timeless = (kind == "post") & time.is_null()
             entries = entries.with_columns(
                 kind=pl.when(is_timeless).then(pl.lit("no time")).otherwise(kind)
             )
-        self.report.count(file.name, entries)
+        self.report.count(name, entries)
         # Older limit notices have no time, so they take that of the posts around them.
         notices = entries.select(
             "kind", "source", "id", "author", time.forward_fill().backward_fill()

@@ -11,6 +11,7 @@ _REASONS = {
     "ragged": "more or fewer cells than the header, or a quote left open",
     "other": "not a post",
     "private": "not public",
+    "long text": "a long post's text, whose post is not in tweets.js",
     "empty": "no text",
 }
 _PLACES_SHOWN = 5

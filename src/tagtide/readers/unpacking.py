@@ -17,7 +17,7 @@ _PACKED = r"(\.(gz|bz2|xz|zst|zip|tar|tgz))*$"
 # Of an X account archive's many scripts, only these hold the account's own standing posts.
 _WORTH_OPENING = re.compile(
     r"(\.(csv|tsv|txt|json|jsonl|ndjson|parquet|xlsx|xls|ods|gz|bz2|xz|zst|zip|tar|tgz)"
-    rf"|^(community-)?tweets?(-part\d+)?\.js){_PACKED}",
+    rf"|^(community-|note-)?tweets?(-part\d+)?\.js){_PACKED}",
     re.IGNORECASE,
 )
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}

@@ -5,6 +5,7 @@ from tagtide.readers.platforms import bluesky, mastodon, x_scrapers, x_v1, x_v2
 FORMATS = (
     x_v1.TWEET,
     x_v1.ACCOUNT_ARCHIVE,
+    x_v1.LONG_TEXTS,
     x_v2.PAGE,
     x_v2.STREAM,
     x_v2.FLAT,

@@ -6,7 +6,7 @@ import polars as pl
 
 from tagtide.readers.mapping import NUMBER, TEXT, Format, at, each, kind_of
 from tagtide.readers.platforms.x import unix_milliseconds, whole_retweet, x_columns
-from tagtide.readers.times import twitter_time
+from tagtide.readers.times import iso_time, twitter_time
 
 ENTITIES = {"hashtags": [{"text": TEXT}]}
 _CONTENT = {
@@ -73,6 +73,17 @@ def _is_tweet(record: Any) -> bool:
     return is_notice or ("id_str" in record and isinstance(record.get("entities"), dict))
 
 
+def _arrange_long_texts(records: pl.LazyFrame) -> pl.LazyFrame:
+    text = at("noteTweet.core.text")
+    return records.select(
+        "line",
+        kind=pl.when(text.is_not_null()).then(pl.lit("long text")),
+        created_at=iso_time(at("noteTweet.createdAt")),
+        text=text,
+        tags=pl.lit(None, pl.List(pl.String)),
+    )
+
+
 TWEET = Format("Twitter v1.1", "x", _is_tweet, _TWEET, _arrange)
 ACCOUNT_ARCHIVE = Format(
     "X account archive",
@@ -80,4 +91,11 @@ ACCOUNT_ARCHIVE = Format(
     lambda record: _is_tweet(record.get("tweet")),
     {"tweet": _TWEET},
     lambda records: _arrange(records.unnest("tweet")),
+)
+LONG_TEXTS = Format(
+    ACCOUNT_ARCHIVE.name,
+    "x",
+    lambda record: isinstance(record.get("noteTweet"), dict),
+    {"noteTweet": {"createdAt": TEXT, "core": {"text": TEXT}}},
+    _arrange_long_texts,
 )
