@@ -26,7 +26,7 @@ from tests.fakes import mastodon as fake_mastodon
 from tests.fakes import x as fake_x
 from tests.fakes.jetstream import FakeJetstream
 from tests.fakes.timeline import now, seconds, spread
-from tests.live.support import follow, hurry, table, use_x
+from tests.live.support import follow, hurry, lose_patience, table, use_x
 
 FAULTS = ("drop", "stall", "rate limit", "restart", "kill -9", "window change")
 ROUNDS = 9
@@ -46,6 +46,7 @@ SCENARIOS = (
 def collector(folder: str, length) -> None:
     """What `serve` does, in small: publish each window's plan, collect, and load meanwhile."""
     hurry()
+    lose_patience()
     workspace, stop = Workspace(folder), threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
 

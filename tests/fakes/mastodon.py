@@ -18,12 +18,17 @@ from tests.fakes.web import Server
 TOKEN = "fake-user-token"
 
 
+def normalised(tag):
+    return tag.lower().translate(str.maketrans("ãçé", "ace"))
+
+
 class FakeMastodon(Served):
     def __init__(self, switched_off=()):
         """`switched_off` holds pairs such as ("live_feeds", "remote")."""
         super().__init__()
         self.switched_off, self.timeline = set(switched_off), Timeline()
         self.statuses, self.timeline_refusals, self.subscriptions = {}, [], []
+        self.subscription_refusals, self.pages = [], []
         self.web = Server(self._answer)
         self.url = self.web.url
         self.server = serve(
@@ -58,11 +63,13 @@ class FakeMastodon(Served):
         status["content"] = f"<p>{text}</p>"
         if announce:
             self.timeline.append(now(), ("status.update", status, json.dumps(status)))
+            self.timeline.flush()
 
     def delete(self, id_, announce=True):
         status = self.statuses.pop(id_)
         if announce:
             self.timeline.append(now(), ("delete", status, id_))
+            self.timeline.flush()
 
     def _status(self, id_, text, moment, is_reply):
         tags = re.findall(r"(?<![&\w])#(\w+)", text)
@@ -75,7 +82,7 @@ class FakeMastodon(Served):
             "visibility": "public",
             "spoiler_text": "",
             "content": f"<p>{linked}</p>",
-            "tags": [{"name": tag.lower(), "url": "https://social.example"} for tag in tags],
+            "tags": [{"name": normalised(tag), "url": "https://social.example"} for tag in tags],
             "reblog": None,
             "in_reply_to_id": "1" if is_reply else None,
             "account": {"id": "5", "acct": "u", "bot": False},
@@ -104,11 +111,11 @@ class FakeMastodon(Served):
             return 401, {"error": "The access token is invalid"}
         if request.route == "/api/v1/statuses":
             return 200, [self.statuses[i] for i in request.lists["id[]"] if i in self.statuses]
-        if self.timeline_refusals:
-            return self.timeline_refusals.pop(0), {}, {"X-RateLimit-Reset": iso(now())}
+        if self.timeline_refusals and (status := self.timeline_refusals.pop(0)):
+            return status, {}, {"X-RateLimit-Reset": iso(now())}
         name = request.route.removeprefix("/api/v1/timelines/")
         public = "public:local" if request.query.get("local") else "public"
-        stream = ("hashtag", name[4:]) if name.startswith("tag/") else (public,)
+        stream = ("hashtag", normalised(name[4:])) if name.startswith("tag/") else (public,)
         after, size = int(request.query.get("min_id", 0)), int(request.query.get("limit", 20))
         found = [
             status
@@ -116,11 +123,13 @@ class FakeMastodon(Served):
             if event == "update" and int(status["id"]) > after and status["id"] in self.statuses
             if self._carries(stream, status)
         ]
+        self.pages.append((name, after))
         return 200, (found[: min(size, 40)] if after else found[-size:])[::-1]
 
     def _check(self, connection, request):
         if request.headers.get("Authorization") != f"Bearer {TOKEN}":
             return connection.respond(401, "Invalid access token")
+        connection.place = self.timeline.due()
         return connection.respond(self.refusals.pop(0), "") if self.refusals else None
 
     def _stream(self, connection):
@@ -130,19 +139,24 @@ class FakeMastodon(Served):
             return self.is_running and connection.state is State.OPEN
 
         with self.streaming(connection.socket), contextlib.suppress(ConnectionClosed):
-            for events in self.timeline.follow(self.timeline.due(), is_open):
+            for events in self.timeline.follow(connection.place, is_open):
                 with contextlib.suppress(TimeoutError):
                     while order := json.loads(connection.recv(0)):
                         stream = tuple(filter(None, (order["stream"], order.get("tag"))))
+                        if self.subscription_refusals:
+                            connection.send(json.dumps(self.subscription_refusals.pop(0)))
+                            continue
+                        stream = (*stream[:1], *map(normalised, stream[1:]))
                         (streams.add if order["type"] == "subscribe" else streams.discard)(stream)
                         self.subscriptions.append(sorted(streams))
                 if connection.socket in self.stalled:
-                    # Holding the library's lock stops its answers to pings as well.
-                    with connection.protocol_mutex:
-                        time.sleep(4)
-                    return
+                    break
                 for event, status, payload in events:
                     for stream in sorted(streams):
                         if self._carries(stream, status):
                             frame = {"stream": stream, "event": event, "payload": payload}
                             connection.send(json.dumps(frame))
+            if connection.socket in self.stalled:
+                # Holding the library's lock stops its answers to pings as well.
+                with connection.protocol_mutex:
+                    time.sleep(4)

@@ -42,25 +42,39 @@ class Timeline:
 
     def __init__(self):
         self.times, self.events = [], []
+        self.guard = threading.RLock()
+        """While it is held, no stream moves on."""
+        self._places = {}
 
     def append(self, moment, event):
         self.events.append(event)
         self.times.append(max(moment, self.times[-1]) if self.times else moment)
 
     def due(self):
-        return bisect.bisect_right(self.times, now())
+        with self.guard:
+            return bisect.bisect_right(self.times, now())
 
     def index(self, moment):
         return bisect.bisect_left(self.times, moment)
 
     def follow(self, place, is_open):
         """Yield each batch of events as it falls due, and an empty one while none does."""
-        while is_open():
-            end = min(self.due(), place + 500)
-            if end <= place:
-                time.sleep(0.02)
-            yield self.events[place:end]
-            place = max(place, end)
+        follower = object()
+        try:
+            while is_open():
+                self._places[follower], end = place, min(self.due(), place + 1000)
+                if end <= place:
+                    time.sleep(0.02)
+                yield self.events[place:end]
+                place = max(place, end)
+        finally:
+            self._places.pop(follower, None)
+
+    def flush(self):
+        """Wait until every open stream has dealt with what is due, however slow its thread."""
+        due = self.due()
+        while any(place < due for place in list(self._places.values())):
+            time.sleep(0.005)
 
 
 class Served:

@@ -51,7 +51,7 @@ class FakeX(Served):
         self.timeline, self.rules, self.gone, self.jobs = Timeline(), {}, {}, {}
         self.posts_billed = self.requests_billed = self.second_connections = 0
         self.exchanges, self.rule_history, self.search_refusals, self.interjections = [], [], [], []
-        self.renamed = False
+        self.renamed = self.jobs_are_slow = False
         self._numbers, self._guard, self._holder = itertools.count(1), threading.Lock(), None
         self.server = Server(self._answer)
         self.url = self.server.url
@@ -60,15 +60,15 @@ class FakeX(Served):
     def bill(self):
         return (self.posts_billed + self.requests_billed) * 0.005
 
-    def add(self, posts, replaces=None):
-        """Append `text` and `created_at`, and give the posts' ids."""
+    def add(self, posts, replaces=None, link=""):
+        """Append `text` and `created_at`, and give the posts' ids. Rules see into the `link`."""
         ids = []
         for text, moment in posts.select("text", "created_at").iter_rows():
             millis = int(moment.timestamp() * 1000) - 1288834974657
             ids.append(str(millis << 22 | next(self._numbers)))
             history = [*filter(None, [replaces]), ids[-1]]
             post = {"id": ids[-1], "text": text, "lang": "en", "history": history}
-            self.timeline.append(moment, post | {"at": moment, "tokens": tokens(text)})
+            self.timeline.append(moment, post | {"at": moment, "tokens": tokens(f"{text} {link}")})
         return ids
 
     def add_rule(self, value, tag):
@@ -81,6 +81,8 @@ class FakeX(Served):
             return self._file(request)
         if request.headers["Authorization"] != f"Bearer {TOKEN}":
             return 401, {"title": "Unauthorized", "type": "about:blank", "status": 401}
+        if self.renamed and "tweet.fields" in request.query:
+            return invalid("The query parameter [tweet.fields] is not one of [post.fields]")
         routes = {
             "/2/tweets/search/stream/rules": self._rules,
             "/2/tweets/search/stream": self._filtered,
@@ -182,10 +184,8 @@ class FakeX(Served):
 
     def _search(self, request):
         query = request.query
-        if self.search_refusals:
-            return self.search_refusals.pop(0)
-        if self.renamed and "tweet.fields" in query:
-            return invalid("The query parameter [tweet.fields] is not one of [post.fields]")
+        if self.search_refusals and (refusal := self.search_refusals.pop(0)):
+            return refusal
         start = datetime.fromisoformat(query.get("start_time", stamp(now() - timedelta(days=6))))
         end = datetime.fromisoformat(query.get("end_time", stamp(now())))
         if not now() - timedelta(days=7) < start < end <= now() or len(query["query"]) > 512:
@@ -227,7 +227,8 @@ class FakeX(Served):
         files, times = f"{self.url}/files/{number}", stamp(now())
         job = {"id": number, "type": "tweets", "upload_url": files, "download_url": files}
         job |= dict.fromkeys(("created_at", "upload_expires_at", "download_expires_at"), times)
-        return 200, {"data": job | {"status": "complete" if self.jobs[number] else "created"}}
+        uploaded = "in_progress" if self.jobs_are_slow else "complete"
+        return 200, {"data": job | {"status": uploaded if self.jobs[number] else "created"}}
 
     def _file(self, request):
         number = request.route.rpartition("/")[2]

@@ -50,5 +50,6 @@ def _term(item):
         return lambda post: post["lang"] == item[5:]
     if item == "is:retweet":
         return lambda post: post["text"].startswith("RT @")
+    item = item.removeprefix("url:")
     needed = {item.lower()} if item[0] in "#@" else set(re.findall(r"\w+", item.lower()))
     return lambda post: needed <= post["tokens"]

@@ -1,5 +1,6 @@
 import pytest
 
+from tagtide.collector import reader
 from tests.fakes import mastodon as fake_mastodon
 from tests.fakes import x as fake_x
 from tests.fakes.jetstream import FakeJetstream
@@ -9,6 +10,7 @@ from tests.live.support import hurry
 @pytest.fixture(autouse=True)
 def _quick_and_apart(monkeypatch, tmp_path):
     hurry(monkeypatch.setattr)
+    monkeypatch.setattr(reader, "PATIENCE_SECONDS", (20, 900))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
 

@@ -14,18 +14,29 @@ from tagtide.jobs.topics import add_topic, topic_names
 from tagtide.keywords import Selection
 from tagtide.plan import Plan, TopicPlan, publish
 from tagtide.settings import Sampling
-from tagtide.sources import feed
+from tagtide.sources import feed, socket
+from tagtide.sources.mastodon import feed as mastodon_feed
+from tagtide.sources.x import stream
 from tagtide.sources.x.ledger import Ledger
 from tagtide.windows import Window
 from tests.fakes.timeline import now, spread
 
 HOUR = timedelta(hours=1)
+_STARTED = now()
 
 
 def hurry(set_value=setattr):
     """Run every wait before a retry fifty times as fast."""
     set_value(feed, "SECOND", 0.02)
-    set_value(feed, "READ_SECONDS", 0.15)
+    set_value(feed, "READ_SECONDS", 0.08)
+    set_value(mastodon_feed, "LAG", timedelta(seconds=0.3))
+
+
+def lose_patience(set_value=setattr):
+    """Notice a stall quickly. A busy machine looks like one, so only tests of stalls do this."""
+    set_value(stream, "SILENCE_SECONDS", 1)
+    set_value(socket, "DEAD_SECONDS", 2)
+    set_value(mastodon_feed, "SILENCE_SECONDS", 6)
 
 
 def hours_ago(count):
@@ -94,7 +105,9 @@ def use_x(workspace, fake, starts=None, limit=1000, period="1d", **more):
 
 
 def today():
-    return Window.containing(now(), timedelta(days=1))
+    """A window of about a day, which does not end while the tests run."""
+    days = (Window.containing(_STARTED, hours * HOUR) for hours in range(24, 48))
+    return next(day for day in days if day.end > _STARTED + HOUR)
 
 
 def until(moment):
@@ -108,4 +121,7 @@ def caught_up(workspace):
 
 
 def post_now(fake, texts, **options):
-    return fake.add(spread(texts, now(), now()), **options)
+    with fake.timeline.guard:
+        ids = fake.add(spread(texts, now(), now()), **options)
+    fake.timeline.flush()
+    return ids

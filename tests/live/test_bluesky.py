@@ -8,10 +8,11 @@ from tagtide.collector import collected_until, collector_health
 from tagtide.collector.running import collect
 from tagtide.errors import PassingFault, TagtideError
 from tagtide.jobs.inbox import drain
+from tagtide.readers import messages
 from tagtide.windows import Window
 from tests.data import real
-from tests.fakes.jetstream import FakeJetstream, record
-from tests.fakes.timeline import made_up, now, seconds, spread
+from tests.fakes.jetstream import POSTS, FakeJetstream, message, record
+from tests.fakes.timeline import iso, made_up, now, seconds, spread
 from tests.live.support import (
     HOUR,
     collecting,
@@ -113,7 +114,8 @@ def test_a_failing_server_is_left_for_the_other_with_no_post_lost_or_doubled(wor
     window = hours_ago(2)
     posts = spread(made_up(4000), window.start, window.end)
     with FakeJetstream() as east, FakeJetstream(first_seq=10**9, skew=seconds(-4)) as west:
-        source = {"kind": "bluesky", "urls": [east.url, west.url], "silence": 0.5}
+        silence = 2 if fault in ("stall", "omit") else 60
+        source = {"kind": "bluesky", "urls": [east.url, west.url], "silence": silence}
         workspace.change_settings({"source": source})
         east.add(posts[:2000])
         floods = sorted(west.add(posts)[::5])
@@ -137,6 +139,25 @@ def test_a_failing_server_is_left_for_the_other_with_no_post_lost_or_doubled(wor
     assert matched(workspace) == floods
     assert lost(workspace).is_empty()
     assert int(west.queries[-1]["cursor"][0]) > 10**15
+
+
+def test_one_silent_server_does_not_close_the_window_while_the_other_is_down(workspace):
+    window = hours_ago(2)
+    with FakeJetstream() as east, FakeJetstream() as west:
+        source = {"kind": "bluesky", "urls": [east.url, west.url], "silence": 0.01}
+        workspace.change_settings({"source": source})
+        follow(workspace, window)
+        west.refusals += [503] * 1000
+        with collecting(workspace, window) as run:
+            eventually(lambda: len(east.queries) > 2 or run.done())
+    assert collected_until(workspace) == window.start
+
+
+def test_an_events_time_is_when_the_server_saw_it():
+    post = {"did": "did:plc:a", "collection": POSTS, "rkey": "1", "record": {"text": "flood"}}
+    seen = now()
+    event = message("commit", seq=1, time="2023-01-01T00:00:00Z", witnessedAt=iso(seen), **post)
+    assert messages.jetstream([event])["created_at"].item() == seen
 
 
 def test_a_server_that_lost_its_numbering_is_asked_by_time(workspace, bluesky):

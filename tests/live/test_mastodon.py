@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import pytest
 
 from tagtide.collector import collected_until, collector_health
@@ -5,13 +7,18 @@ from tagtide.collector.running import collect
 from tagtide.errors import TagtideError
 from tagtide.jobs.compliance import check_compliance
 from tagtide.jobs.inbox import drain
-from tests.fakes.timeline import made_up, now, seconds, spread
+from tagtide.jobs.sources import add_mastodon
+from tagtide.sources.mastodon.api import seconds_until
+from tagtide.sources.mastodon.feed import MastodonFeed
+from tests.fakes.mastodon import FakeMastodon
+from tests.fakes.timeline import iso, made_up, now, seconds, spread
 from tests.live.support import (
     caught_up,
     collecting,
     eventually,
     follow,
     hours_ago,
+    lose_patience,
     lost,
     matched,
     post_now,
@@ -44,7 +51,9 @@ def test_the_public_feed_is_sampled_and_matched_and_tag_streams_add_replies(work
 
 
 @pytest.mark.parametrize("fault", ["drop", "stall"])
-def test_an_outage_is_refilled_from_the_timelines(workspace, mastodon, fault):
+def test_an_outage_is_refilled_from_the_timelines(workspace, mastodon, fault, monkeypatch):
+    if fault == "stall":
+        lose_patience(monkeypatch.setattr)
     use(workspace, mastodon)
     follow(workspace, today())
     with collecting(workspace, today()):
@@ -57,7 +66,7 @@ def test_an_outage_is_refilled_from_the_timelines(workspace, mastodon, fault):
         caught_up(workspace)
     drain(workspace)
     assert matched(workspace) == sorted(ids)
-    assert table(workspace, "from gaps")["refilled"].to_list() == [True]
+    assert set(table(workspace, "from gaps")["refilled"]) == {True}
 
 
 def test_missed_windows_are_read_and_a_refused_refill_is_a_gap(workspace, mastodon):
@@ -71,6 +80,77 @@ def test_missed_windows_are_read_and_a_refused_refill_is_a_gap(workspace, mastod
     drain(workspace)
     assert matched(workspace) == sorted(ids)
     assert "404" in lost(workspace)["cause"].item()
+
+
+def test_a_rate_limit_does_not_start_a_refill_again(workspace, mastodon):
+    use(workspace, mastodon)
+    window = hours_ago(2)
+    ids = mastodon.add(spread(made_up(100), window.start, window.end))[::5]
+    follow(workspace, window, ["flood", "#flood", "#river"], budget=10**6)
+    mastodon.timeline_refusals += [None, None, None, None, 429] * 3
+    collect(workspace, window)
+    drain(workspace)
+    assert matched(workspace) == sorted(ids)
+    assert len(mastodon.pages) == len(set(mastodon.pages))
+
+
+def read_until(feed, moment):
+    """The ids that a feed brings before it has passed the moment."""
+    ids = []
+
+    def is_past():
+        arrivals = feed.read(moment)
+        ids.extend([] if arrivals.stream is None else arrivals.stream["id"])
+        return arrivals.position and arrivals.position > moment
+
+    with closing(feed):
+        eventually(is_past)
+    return ids
+
+
+def test_one_post_with_a_wrong_time_does_not_end_a_refill(workspace, mastodon):
+    use(workspace, mastodon)
+    window = hours_ago(2)
+    ids = mastodon.add(spread(made_up(100), window.start, window.end))
+    mastodon.statuses[ids[3]]["created_at"] = "2099-01-01T00:00:00.000Z"
+    feed = MastodonFeed(workspace.settings().source, list, window.start, {})
+    assert read_until(feed, window.end) == ids
+
+
+def test_posts_that_a_silent_stream_held_back_are_refilled(workspace, mastodon):
+    use(workspace, mastodon)
+    source, since = workspace.settings().source, now()
+    read_until(first := MastodonFeed(source, list, since, {}), since + seconds(0.1))
+    ids = mastodon.add(spread(["flood"], since, since + seconds(0.1)))
+    assert read_until(MastodonFeed(source, list, since, first.cursor()), since) == ids
+
+
+def test_a_refused_subscription_is_retried_unless_the_token_is_wrong(workspace, mastodon):
+    use(workspace, mastodon)
+    follow(workspace, today())
+    mastodon.subscription_refusals += [
+        {"error": "An unexpected error occurred", "status": 500},
+        {"error": "Access token does not have the required scopes", "status": 401},
+    ]
+    with pytest.raises(TagtideError, match="read:statuses"):
+        collect(workspace, until(now() + seconds(30)))
+
+
+def test_a_tag_with_accents_matches_though_the_server_strips_them(workspace, mastodon):
+    use(workspace, mastodon, feed="hashtag")
+    window = hours_ago(2)
+    ids = mastodon.add(spread(["#Inundação"], window.start, window.end))
+    follow(workspace, window, ["#inundação"])
+    collect(workspace, window)
+    drain(workspace)
+    assert matched(workspace) == ids
+
+
+def test_a_rate_limits_end_is_a_date_or_unix_seconds():
+    end = now() + seconds(200)
+    for reset in (iso(end), str(int(end.timestamp()))):
+        assert 150 < seconds_until(reset) <= 200
+    assert seconds_until("") == 0
 
 
 def test_a_refill_ends_on_a_server_that_is_never_quiet(workspace, mastodon):
@@ -118,3 +198,18 @@ def test_deletions_and_edits_missed_while_away_are_found_by_the_daily_check(work
     mastodon.edit(edited, "flood, edited", announce=False)
     assert check_compliance(workspace) == 1
     assert sorted(table(workspace, "from posts")["text"]) == ["flood"] * 23 + ["flood, edited"]
+
+
+def test_a_new_server_is_not_asked_about_the_old_ones_posts(workspace, mastodon):
+    window = hours_ago(2)
+    use(workspace, mastodon, starts=window.start.isoformat())
+    ids = mastodon.add(spread(["flood"] * 3, window.start, window.end))
+    follow(workspace, window)
+    collect(workspace, window)
+    drain(workspace)
+    add_mastodon(workspace, mastodon.url + "/")
+    assert workspace.settings().source.starts == window.start
+    with FakeMastodon() as other:
+        add_mastodon(workspace, other.url)
+        assert check_compliance(workspace) == 0
+    assert matched(workspace) == ids

@@ -1,17 +1,22 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, repeat
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import polars as pl
 import pytest
 
-from tagtide.collector import collector_health
+from tagtide.collector import collector_health, inbox
+from tagtide.collector.reader import identity
 from tagtide.collector.running import collect
+from tagtide.collector.state import State
 from tagtide.errors import PassingFault, TagtideError
 from tagtide.jobs.compliance import check_compliance
 from tagtide.jobs.inbox import drain
 from tagtide.sources import web
 from tagtide.sources.feed import Link
-from tagtide.sources.x import syntax
+from tagtide.sources.x import compliance, stream, syntax
 from tagtide.sources.x.api import Api, back_off
 from tagtide.sources.x.rules import Rules
 from tagtide.sources.x.search import Search
@@ -25,6 +30,7 @@ from tests.live.support import (
     eventually,
     follow,
     hours_ago,
+    lose_patience,
     lost,
     matched,
     post_now,
@@ -42,7 +48,9 @@ def values(x):
 
 
 @pytest.mark.parametrize("fault", ["drop", "stall", "disconnect", "second connection"])
-def test_a_broken_stream_is_reopened_and_its_gap_refilled(workspace, x, fault):
+def test_a_broken_stream_is_reopened_and_its_gap_refilled(workspace, x, fault, monkeypatch):
+    if fault == "stall":
+        lose_patience(monkeypatch.setattr)
     ledger = use_x(workspace, x)
     follow(workspace, today(), budget=10**6, max_posts=1)
     with collecting(workspace, today()):
@@ -71,6 +79,81 @@ def test_a_broken_stream_is_reopened_and_its_gap_refilled(workspace, x, fault):
     assert collector_health(workspace).skipped == (fault == "disconnect")
     assert x.bill <= ledger.spent()
     assert not x.rules
+    # Whoever else holds the stream must not be sent our matches, at our cost.
+    assert ([] in x.rule_history[:-1]) == (fault == "second connection")
+
+
+def test_a_rule_that_someone_deletes_is_put_back_and_its_gap_refilled(workspace, x):
+    use_x(workspace, x)
+    x.renamed = True
+    x.add_rule(FLOOD, "another workspace's")
+    follow(workspace, today(), budget=10**6, max_posts=1)
+    with collecting(workspace, today()):
+        eventually(lambda: x.sockets)
+        with x.timeline.guard:
+            x.rules.clear()
+            ids = x.add(spread(["flood"], now(), now()))
+        eventually(lambda: x.rules)
+        caught_up(workspace)
+    drain(workspace)
+    assert matched(workspace) == ids
+    assert "another program deleted our rules" in table(workspace, "from gaps")["cause"]
+
+
+def test_nothing_after_the_period_is_bought_while_its_end_is_caught_up(workspace, x):
+    window = hours_ago(3)
+    ids = x.add(spread(["the flood"] * 40, window.start, window.shifted(1).end))[:20]
+    ledger = use_x(workspace, x, starts=window.start, period="1h")
+    follow(workspace, window, budget=500, max_posts=20)
+    with pytest.raises(TagtideError, match="period is over"):
+        collect(workspace, until(now()))
+    drain(workspace)
+    assert matched(workspace) == ids
+    assert set(ledger.by_purpose()) == {"refills", "sampling"}
+
+
+def test_a_refill_counts_posts_that_matched_in_a_link(workspace, x):
+    window = hours_ago(2)
+    x.add(spread(["see https://t.co/a"] * 300, window.start, window.end), link="acme.com")
+    ledger = use_x(workspace, x, starts=window.start)
+    follow(workspace, window, ["acme.com"], budget=30, max_posts=1)
+    half = Window(window.start, window.start + window.length / 2)
+    holes = [{"start": half.start, "end": half.end, "cause": None}]
+    cursor = {"covered": window.end, "sampled": window.end, "holes": holes}
+    state = State(identity=identity(ledger.source), until=window.start, cursor=cursor)
+    inbox.commit(workspace, "source", state)
+    collect(workspace, window)
+    drain(workspace)
+    assert len(matched(workspace)) == x.posts_billed == 30
+
+
+def test_a_search_is_refunded_only_if_x_surely_did_not_serve_it(workspace, x, monkeypatch):
+    window = hours_ago(2)
+    x.add(spread(made_up(300), window.start, window.end))
+    ledger = use_x(workspace, x, starts=window.start)
+    search = Search(api := Api(ledger.source), ledger, "sampling", window, 1000)
+    x.search_refusals += [fake_x.UNAVAILABLE, (200, {"errors": [{"title": "Internal Error"}]})]
+    for said in ("503", "Internal Error"):
+        with pytest.raises(TagtideError, match=said):
+            search.page("flood", window, 100)
+    assert ledger.spent() == 0
+
+    x.search_refusals += [None, None, fake_x.RATE_LIMITED]
+    assert search.slice(window, 1, 300)["weight"].to_list() == [3] * 100
+    assert ledger.spent() == pytest.approx(x.bill)
+
+    monkeypatch.setattr(api, "page", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        search.page("flood", window, 100)
+    assert ledger.spent() == pytest.approx(x.bill + 0.5)
+
+
+def test_a_refused_sample_query_names_its_setting(workspace, x):
+    window = hours_ago(2)
+    use_x(workspace, x, starts=window.start, sample_query="the")
+    follow(workspace, window, keywords=[], max_posts=20)
+    with pytest.raises(TagtideError, match=r"non-stopword.*source\.sample_query"):
+        collect(workspace, window)
 
 
 def test_runs_hand_over_with_no_loss_and_one_connection(workspace, x):
@@ -154,7 +237,7 @@ def test_workspaces_with_one_token_share_the_limit(workspace, x, tmp_path):
         follow(each, window, max_posts=1)
 
     def spend(each):
-        with pytest.raises(TagtideError, match="limit is reached"):
+        with pytest.raises(TagtideError, match="spending"):
             collect(each, until(now()))
 
     with ThreadPoolExecutor() as pool:
@@ -183,19 +266,23 @@ def test_downtime_is_refilled_from_each_windows_own_money_and_sampled_by_search(
     assert x.bill <= ledger.spent()
 
 
-def test_the_sample_stream_is_read_in_a_short_spell(workspace, x):
+def test_the_sample_stream_is_read_in_a_short_spell(workspace, x, monkeypatch):
+    # A spell comes in the first four fifths of its part, so one is due in this window.
+    windows = (Window.containing(now(), seconds(60 * minutes)) for minutes in range(600, 1440))
+    window = next(w for w in windows if 0.81 < (now() - w.start) / w.length < 0.9)
+    clock = chain([window.start], repeat(window.start + seconds(2)))
+    monkeypatch.setattr(stream, "feed", SimpleNamespace(now=lambda: next(clock)))
     x.sample_stream = True
-    use_x(workspace, x, sample_stream=True)
-    window = Window.containing(now(), seconds(4)).shifted(1)
+    use_x(workspace, x, starts=window.start, sample_stream=True)
     follow(workspace, window, keywords=[], max_posts=10)
-    x.add(spread(["no common word"] * 16_000, window.start, window.shifted(1).end))
-    collect(workspace, window)
+    with collecting(workspace, window):
+        eventually(lambda: x.sockets)
+        post_now(x, ["no common word"] * 1000)
+        eventually(lambda: not x.sockets)
     drain(workspace)
-    sample = table(workspace, f"from samples where window_start = '{window.start}'")
-    if sample.is_empty():
-        pytest.skip("the machine was too busy to reach the spell in time")
-    assert sample["weight"].sum() == pytest.approx(8000, rel=0.6)
-    assert x.posts_billed < 80
+    # A thousand posts came in what the stream's clock makes two seconds.
+    expected = 1000 * (window.length / seconds(2))
+    assert table(workspace, "from samples")["weight"].sum() == pytest.approx(expected)
 
 
 def test_the_walk_runs_on_search_within_the_samples_money(workspace, x):
@@ -234,7 +321,7 @@ def test_keywords_are_learned_on_bluesky_and_tracked_on_x(workspace, x, bluesky)
     assert x.posts_billed == 20
 
 
-def test_edits_replace_a_post_and_compliance_erases_without_buying_posts(workspace, x):
+def test_edits_replace_a_post_and_compliance_erases_without_buying_posts(workspace, x, monkeypatch):
     use_x(workspace, x)
     follow(workspace, today(), budget=10**6, max_posts=1)
     with collecting(workspace, today()):
@@ -244,7 +331,13 @@ def test_edits_replace_a_post_and_compliance_erases_without_buying_posts(workspa
         caught_up(workspace)
     drain(workspace)
     x.gone |= {deleted: "deleted", scrubbed: "scrub_geo"}
-    billed = x.posts_billed
+    billed, x.jobs_are_slow = x.posts_billed, True
+    monkeypatch.setattr(compliance, "_POLLS", 1)
+    for _ in range(2):
+        with pytest.raises(PassingFault, match="not done yet"):
+            check_compliance(workspace)
+    assert len(x.jobs) == 1
+    x.jobs_are_slow = False
     assert check_compliance(workspace) == 1
     assert sorted(table(workspace, "from posts")["text"]) == ["flood here", "flood mended"]
     assert x.posts_billed == billed

@@ -115,10 +115,13 @@ class Sorter:
     ) -> list[pl.DataFrame]:
         """X has matched and billed these posts, so each is kept for at least one topic."""
         unclaimed = posts = posts.with_columns(keywords="rules")
+        # Search does not say why a post matched, and looks into links, which we cannot.
+        buyer = pl.col("bought_for") if "bought_for" in posts.columns else pl.lit(None)
         parts = []
         for topic in sorted(topics, key=lambda topic: -self._books.room(window, topic)):
             offered = posts if self._books.room(window, topic) else unclaimed
-            if not (own := _for_topic(offered, topic).filter(_HAS_KEYWORDS)).is_empty():
+            own = _for_topic(offered, topic).filter(_HAS_KEYWORDS | (buyer == topic.topic))
+            if not own.is_empty():
                 recorded = self._books.pacer(window, topic).record(own)
                 # A refill that was not paced brings its own chance.
                 parts.append(own if "chance" in own.columns else recorded)

@@ -15,6 +15,7 @@ from tagtide.sources.x.api import Api, back_off
 from tagtide.sources.x.ledger import Ledger
 from tagtide.sources.x.rules import Rules
 from tagtide.sources.x.search import SMALLEST_PAGE
+from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
 
@@ -51,11 +52,10 @@ class XFeed:
                 f"{self._ending.capitalize()}, with ${self._ledger.spent():,.2f} of "
                 f"${self._ledger.limit:,.2f} spent. To go on, run `tagtide source add x` again."
             )
-        window = self._books.window(now())
-        due = self._samples.posts_due(window) if self._samples else 0
-        left = self._ledger.posts_left(window)
-        # Where little is left, the sample does not get it all.
-        self._tracking.steer(window, left - min(due, left * 9 // 10))
+        if now() < self._ledger.ends:
+            self._steer(self._books.window(now()))
+        else:
+            self._tracking.end_at(self._ledger.ends)
         arrivals = self._search()
         if arrivals is None:
             self._tracking.wait()
@@ -79,6 +79,12 @@ class XFeed:
             if self._samples:
                 self._samples.until = max(self._samples.until, end)
         return self._finished(arrivals)
+
+    def _steer(self, window: Window) -> None:
+        due = self._samples.posts_due(window) if self._samples else 0
+        left = self._ledger.posts_left(window)
+        # Where little is left, the sample does not get it all.
+        self._tracking.steer(window, left - min(due, left * 9 // 10))
 
     def _why_to_end(self) -> str | None:
         if self._position() >= self._ledger.ends:

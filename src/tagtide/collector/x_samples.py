@@ -6,9 +6,11 @@ from datetime import datetime
 import polars as pl
 
 from tagtide.collector.books import Books
+from tagtide.errors import TagtideError
 from tagtide.sampling import draw_sample
 from tagtide.sampling.samplers import STEPS
 from tagtide.settings import Sampling
+from tagtide.sources import web
 from tagtide.sources.feed import Arrivals, now
 from tagtide.sources.x import stream
 from tagtide.sources.x.api import Api
@@ -40,7 +42,7 @@ class Samples:
     def step(self, searchable: datetime) -> Arrivals | None:
         """Sample the next part, if its time has come."""
         self.until = max(self.until, now() - REACH)
-        if self.until > now():
+        if self.until > now() or self.until >= self._ledger.ends:
             return None
         window = self._books.window(self.until)
         sampling = self._books.tally(window).plan.sampling
@@ -56,11 +58,13 @@ class Samples:
         if self._spell or part.end > searchable:
             return None
         search = Search(self._api, self._ledger, "sampling", window, most)
-        if _walks(sampling):
-            rate = min(sampling.rate, most / max(1, search.count(part)) / _WALK_COST)
-            sample = draw_sample(search, part, sampling.model_copy(update={"rate": rate}))
-        else:
-            sample = search.slice(part, sampling.rate, most)
+        try:
+            sample = _searched(search, part, sampling, most)
+        except web.Refused as refusal:
+            raise TagtideError(
+                f"X cannot be sampled. {refusal}. Mend `source.sample_query` in tagtide.toml, or "
+                "sample elsewhere with `tagtide source add bluesky --for-sampling`."
+            ) from None
         self.until = part.end
         return Arrivals(sample=sample)
 
@@ -92,6 +96,13 @@ class Samples:
             and moment <= now() < part.end
             and stream.is_affordable(self._ledger)
         )
+
+
+def _searched(search: Search, part: Window, sampling: Sampling, most: float) -> pl.DataFrame:
+    if not _walks(sampling):
+        return search.slice(part, sampling.rate, most)
+    rate = min(sampling.rate, most / max(1, search.count(part)) / _WALK_COST)
+    return draw_sample(search, part, sampling.model_copy(update={"rate": rate}))
 
 
 def _walks(sampling: Sampling) -> bool:

@@ -1,6 +1,7 @@
 """Holding X's filtered stream open, with the right rules, while the budget and money last."""
 
 import time
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import zip_longest
 
@@ -14,7 +15,7 @@ from tagtide.errors import PassingFault, TagtideError
 from tagtide.sources import feed
 from tagtide.sources.feed import Link, now
 from tagtide.sources.x import syntax
-from tagtide.sources.x.api import Api, back_off
+from tagtide.sources.x.api import Api, StreamTaken, back_off
 from tagtide.sources.x.entries import from_stream
 from tagtide.sources.x.ledger import Ledger
 from tagtide.sources.x.rules import Rules
@@ -54,6 +55,7 @@ class Tracking:
         self._final: TagtideError | None = None
         self._held: dict[str, str] | None = None
         self._changed_at = -float("inf")
+        self._checked_at = now()
         self._cause: str | None = None
         if now() - cursor.covered > 5 * _POLL * feed.SECOND + 3 * self._lag:
             self._cause = "collection was not running"
@@ -104,7 +106,7 @@ class Tracking:
             if entries is not None and (newest := entries.select(pl.max("created_at")).item()):
                 reached = max(reached, min(newest, now()))
             if not self._is_open:
-                self._is_open = True
+                self._is_open, self._checked_at = True, stream.opened_at
                 if self._cause or not self._is_paused:
                     self._leave_hole(stream.opened_at + self._lag)
                 self._cause, self._is_paused = None, False
@@ -119,6 +121,12 @@ class Tracking:
                 self._final = stream.fault
         return entries
 
+    def end_at(self, end: datetime) -> None:
+        """Track nothing after the end, and leave what is missing before it to search."""
+        self.hang_up()
+        if not self._stream:
+            self._leave_hole(end)
+
     def hang_up(self) -> None:
         if self._stream:
             self._stream.close()
@@ -131,6 +139,8 @@ class Tracking:
             self._ledger.connection_lock.release(force=True)
 
     def _keep_open(self, window: Window, wanted: dict[str, str], most: float) -> None:
+        if self._is_open and self._held:
+            self._check_rules(self._held)
         may_change = time.monotonic() > self._changed_at + _CHANGE_SECONDS * feed.SECOND
         may_open = not self._stream and self.link.is_due() and (may_change or self.link.fault)
         is_new_plan = self._keywords(window) != self._cursor.keywords
@@ -139,6 +149,16 @@ class Tracking:
         if may_open:
             self._stream = Stream(self._api, self._ledger, FILTERED, window, most)
             self._changed_at = time.monotonic()
+
+    def _check_rules(self, held: dict[str, str]) -> None:
+        """Anyone with the token can delete a rule, and the stream then says nothing."""
+        if (moment := now()) - self._checked_at < _POLL * feed.SECOND:
+            return
+        if missing := self._rules.missing():
+            self._rules.set(held)
+            cause = "another program deleted our rules"
+            self._refills.add(self._checked_at, now() + self._lag, cause, missing)
+        self._checked_at = moment
 
     def _wanted(self, window: Window) -> tuple[dict[str, str], float]:
         """The rules to hold now, each topic's best first, and the posts that budgets allow."""
@@ -201,3 +221,7 @@ class Tracking:
     def _fail(self, fault: PassingFault) -> None:
         back_off(self.link, fault)
         self._cause, self._held = self._cause or str(fault), None
+        if isinstance(fault, StreamTaken):
+            # Our rules would deliver to its holder, at a cost that the ledger never sees.
+            with suppress(TagtideError):
+                self._rules.set({})

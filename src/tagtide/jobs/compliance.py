@@ -5,8 +5,8 @@ from datetime import timedelta
 import polars as pl
 
 from tagtide.settings.source import SourceSettings
-from tagtide.sources import mastodon
 from tagtide.sources.feed import now
+from tagtide.sources.mastodon import api as mastodon
 from tagtide.sources.x import compliance
 from tagtide.sources.x.api import Api
 from tagtide.sources.x.ledger import Ledger
@@ -35,7 +35,9 @@ def check_compliance(workspace: Workspace) -> int:
 
 def _check_x(workspace: Workspace, source: SourceSettings) -> int:
     ids = workspace.store.query("collected_ids", source="x", since=EPOCH)["id"].to_list()
-    return _erase(workspace, "x", compliance.gone(Api(source), Ledger(source), ids) if ids else [])
+    pending = workspace.state / "collector" / "compliance-job"
+    results = compliance.gone(Api(source), Ledger(source), ids, pending) if ids else ()
+    return sum(_erase(workspace, "x", gone) for gone in results)
 
 
 def _check_mastodon(workspace: Workspace, source: SourceSettings) -> int:

@@ -13,6 +13,7 @@ from tagtide.jobs.selecting import keywords_for
 from tagtide.jobs.topics import load_topic, topic_names
 from tagtide.plan import published
 from tagtide.settings import Settings
+from tagtide.sources.x.search import SMALLEST_PAGE
 from tagtide.text import keywords_in
 from tagtide.topics import Topic
 from tagtide.workspace import Workspace
@@ -88,6 +89,12 @@ def _on_recall(settings: Settings) -> str:
         return (
             f"Keywords are learned on {settings.sample_source.kind} for free, so all the money "
             "tracks. Recall on X cannot be estimated."
+        )
+    if settings.sampling.max_posts < SMALLEST_PAGE:
+        return (
+            f"Search sells at least {SMALLEST_PAGE} posts at a time, so nothing will be sampled, "
+            "keywords will not improve and recall cannot be estimated. Raise the limit, or learn "
+            "keywords for free with `tagtide source add bluesky --for-sampling`."
         )
     daily = settings.sampling.max_posts * 86_400 / settings.window_length.total_seconds()
     margin = 98 / math.sqrt(max(1, daily / 100))

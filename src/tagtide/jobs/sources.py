@@ -15,8 +15,9 @@ from tagtide.messages import say
 from tagtide.readers import ColumnNames, read_posts
 from tagtide.settings import Settings, validated
 from tagtide.settings.source import SourceSettings
-from tagtide.sources import bluesky, mastodon
+from tagtide.sources import bluesky
 from tagtide.sources.feed import now
+from tagtide.sources.mastodon import api as mastodon
 from tagtide.sources.x import rules, stream
 from tagtide.sources.x.api import Api
 from tagtide.sources.x.ledger import Ledger
@@ -50,7 +51,7 @@ def add_mastodon(
     values = {"urls": [url] if url else [], "token_variable": token_variable}
     server = mastodon.Server(_described(workspace, "mastodon", **values))
     configuration = server.configuration()
-    offered = server.open_feeds(configuration)
+    offered = mastodon.open_feeds(configuration)
     if not offered or (feed and feed not in offered):
         raise TagtideError(
             f"{server.url} has switched off {f'its {feed} feed' if feed else 'all its feeds'}. "
@@ -172,10 +173,12 @@ def _described(workspace: Workspace, kind: str, **given: Any) -> SourceSettings:
     settings = workspace.settings()
     same = (old for old in (settings.source, settings.sample_source) if old and old.kind == kind)
     values = next((old.model_dump(exclude_defaults=True) for old in same), {})
-    if kind == "x":
-        values |= {"limit": None, "period": None, "starts": now().replace(microsecond=0)}
-    values.setdefault("starts", now().replace(microsecond=0))
-    values |= {name: value for name, value in given.items() if value not in (None, [])}
+    given = {name: value for name, value in given.items() if value not in (None, [])}
+    added = {url.rstrip("/") for url in given.get("urls", ())} - {*values.get("urls", ())}
+    # Mastodon's ids are one server's own. Another would say that all their posts are deleted.
+    if kind == "x" or (kind == "mastodon" and added) or "starts" not in values:
+        values["starts"] = now().replace(microsecond=0)
+    values |= ({"limit": None, "period": None} if kind == "x" else {}) | given
     return validated(SourceSettings, values | {"kind": kind}, f"Cannot add {kind}")
 
 

@@ -61,7 +61,7 @@ class SourceSettings(Section):
     """X: seconds until a post can be found by search."""
     sample_stream: bool = False
     """X: whether the account has the 1% sample stream."""
-    sample_query: str | None = Field(default=None, min_length=1, max_length=512)
+    sample_query: str | None = Field(default=None, min_length=1, max_length=498)
     """X: the search whose results are sampled. Unset means common English words."""
 
     @model_validator(mode="after")

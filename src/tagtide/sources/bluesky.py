@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from tagtide.errors import TagtideError
 from tagtide.readers import messages
-from tagtide.sources.feed import Arrivals, Gap, Link, now
-from tagtide.sources.socket import NotUpgraded, Socket
+from tagtide.sources.feed import Arrivals, Gap, now
+from tagtide.sources.socket import NotUpgraded, Socket, SocketFeed
 from tagtide.sources.web import Unreachable
 from tagtide.windows import EPOCH
 
@@ -38,31 +38,16 @@ def address(server: str) -> str:
     return f"{base}/xrpc/{METHOD}?collections=app.bsky.feed.post"
 
 
-class BlueskyFeed:
+class BlueskyFeed(SocketFeed[Cursor]):
     def __init__(
         self, servers: tuple[str, ...], silence: float, since: datetime, cursor: dict[str, Any]
     ) -> None:
-        self.link = Link()
+        super().__init__(Cursor(**cursor) if cursor else Cursor(begins=since, time=since))
         self._servers, self._silence = servers, silence
-        self._cursor = Cursor(**cursor) if cursor else Cursor(begins=since, time=since)
         self._server = self._cursor.server if self._cursor.server in servers else servers[0]
-        self._socket: Socket | None = None
         self._held: pl.DataFrame | None = None
-        self._heard_at = time.monotonic()
-        self._silences = 0
+        self._silent: list[str] = []
         self._outdated = False
-
-    @property
-    def fault(self) -> str | None:
-        return self.link.fault
-
-    def cursor(self) -> dict[str, Any]:
-        return self._cursor.model_dump(mode="json")
-
-    def close(self, for_good: bool = False) -> None:
-        if self._socket:
-            self._socket.close()
-        self._socket = self._held = None
 
     def read(self, before: datetime) -> Arrivals:
         if not self._socket and not self._connect():
@@ -83,7 +68,7 @@ class BlueskyFeed:
             self.link.pause()
             return False
         by_time = (self._cursor.time - REWIND - EPOCH) // timedelta(microseconds=1)
-        seq = self._cursor.seq if self._cursor.server == self._server else None
+        seq = self._seq()
         try:
             self._socket = Socket(f"{address(self._server)}&cursor={seq or by_time}")
         except NotUpgraded as refusal:
@@ -99,8 +84,11 @@ class BlueskyFeed:
                 self._fail_over(str(refusal))
         except Unreachable as fault:
             self._fail_over(str(fault))
-        self._heard_at, self._outdated = time.monotonic(), False
+        self._heard_at, self._outdated, self._held = time.monotonic(), False, None
         return self._socket is not None
+
+    def _seq(self) -> int | None:
+        return self._cursor.seq if self._cursor.server == self._server else None
 
     def _fail_over(self, cause: str) -> None:
         self.close()
@@ -113,8 +101,7 @@ class BlueskyFeed:
         lines = [] if socket.ended else socket.receive()
         if not lines:
             return None
-        entries = messages.jetstream(lines)
-        seq = self._cursor.seq if self._cursor.server == self._server else None
+        entries, seq = messages.jetstream(lines), self._seq()
         for line in entries.filter(pl.col("seq").is_null(), kind="other")["line"]:
             self._outdated |= '"OutdatedCursor"' in lines[line]
             if seq and '"FutureCursor"' in lines[line]:
@@ -133,7 +120,7 @@ class BlueskyFeed:
         cursor, arrivals = self._cursor, Arrivals()
         posts = entries.with_row_index("row").filter(_IS_POST)
         if not posts.is_empty():
-            self._heard_at, self._silences = time.monotonic(), 0
+            self._heard_at, self._silent = time.monotonic(), []
             arrivals.gaps = self.link.mend()
             if self._outdated:
                 lost = self._lost_until(posts["created_at"][0])
@@ -166,11 +153,11 @@ class BlueskyFeed:
         if self._socket and self._socket.ended:
             self._fail_over(self._socket.ended)
         elif self._socket and time.monotonic() - self._heard_at > self._silence:
-            self._silences += 1
+            self._silent.append(self._server)
             position = now() - timedelta(seconds=self._silence)
             # When every server agrees, the stream is quiet and windows may close. The cursor
             # stays, so posts that were only held up still reach their windows.
-            is_quiet = self._silences >= max(2, len(self._servers))
+            is_quiet = len(self._silent) > 1 and {*self._silent} == {*self._servers}
             gaps = self._lost_until(position) if is_quiet and self._outdated else []
             if is_quiet:
                 self.link.mend()

@@ -1,4 +1,4 @@
-"""A WebSocket that is read a batch at a time."""
+"""A WebSocket that is read a batch at a time, and what the feeds over one share."""
 
 import asyncio
 import threading
@@ -6,16 +6,19 @@ import time
 from collections.abc import Coroutine, Mapping
 from contextlib import suppress
 from datetime import datetime
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import aiohttp
 from aiohttp import WSMsgType
+from pydantic import BaseModel
 
 from tagtide.sources import feed, web
 
 BATCH = 20_000
-_OPEN_SECONDS, _PING_SECONDS, _DEAD_SECONDS = 10, 2, 40
+DEAD_SECONDS = 40.0
+_OPEN_SECONDS, _PING_SECONDS = 10, 2
 _FAULTS = (OSError, aiohttp.ClientError)
+_Cursor = TypeVar("_Cursor", bound=BaseModel)
 
 
 class NotUpgraded(web.Unreachable):
@@ -97,11 +100,9 @@ class Socket:
     async def _ping(self) -> None:
         """Each ping carries its time, and its answer comes after all that was sent before it."""
         with suppress(*_FAULTS):
-            while self._messages or time.monotonic() < self._alive_at + max(
-                2, _DEAD_SECONDS * feed.SECOND
-            ):
+            while self._messages or time.monotonic() < self._alive_at + DEAD_SECONDS:
                 await self._connection.ping(feed.now().isoformat().encode())
-                await asyncio.sleep(max(0.1, _PING_SECONDS * feed.SECOND))
+                await asyncio.sleep(_PING_SECONDS * feed.SECOND)
             self._end("the server stopped answering")
 
     def _end(self, cause: str) -> None:
@@ -123,3 +124,24 @@ class Socket:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         await self._session.close()
+
+
+class SocketFeed(Generic[_Cursor]):
+    """All of a `Feed` but its `read`."""
+
+    def __init__(self, cursor: _Cursor) -> None:
+        self.link, self._cursor = feed.Link(), cursor
+        self._socket: Socket | None = None
+        self._heard_at = time.monotonic()
+
+    @property
+    def fault(self) -> str | None:
+        return self.link.fault
+
+    def cursor(self) -> dict[str, Any]:
+        return self._cursor.model_dump(mode="json")
+
+    def close(self, for_good: bool = False) -> None:
+        if self._socket:
+            self._socket.close()
+        self._socket = None

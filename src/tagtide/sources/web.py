@@ -8,6 +8,10 @@ import httpx
 
 from tagtide.errors import PassingFault, TagtideError
 
+TIMEOUT = 20
+PASSING = (408, 409, 429)
+"""The statuses under 500 that are worth trying again."""
+
 
 class Unreachable(PassingFault):
     """The network failed. A request that was sent may have been served, and billed."""
@@ -28,14 +32,12 @@ class Busy(PassingFault):
 class Refused(TagtideError):
     """The server will not serve this request, now or later."""
 
-    def __init__(self, message: str, status: int) -> None:
-        super().__init__(message)
-        self.status = status
-
 
 def client(server: str, token: str) -> httpx.Client:
     """It follows no redirect, so the token goes to this server alone."""
-    return httpx.Client(base_url=server, headers={"Authorization": f"Bearer {token}"}, timeout=20)
+    return httpx.Client(
+        base_url=server, headers={"Authorization": f"Bearer {token}"}, timeout=TIMEOUT
+    )
 
 
 @contextmanager

@@ -52,11 +52,13 @@ def _from_record(uri: pl.Expr) -> dict[str, pl.Expr]:
 
 def _arrange_jetstream(records: pl.LazyFrame) -> pl.LazyFrame:
     """A post's time is its event's, because the author's app may claim any time."""
+    # A server's operator can overwrite `time`, which is then no place to resume from.
+    seen_at = pl.coalesce(at("payload.witnessedAt"), at("payload.time"))
     events = records.select(
         "line",
         *(pl.coalesce(at(f"payload.{name}"), at(f"commit.{name}")) for name in _COMMIT),
         *(pl.coalesce(at(f"payload.{name}"), name) for name in _ACCOUNT),
-        created_at=iso_time(at("payload.time")).fill_null(at("time_us").cast(TIME)),
+        created_at=iso_time(seen_at).fill_null(at("time_us").cast(TIME)),
         seq=pl.coalesce(at("payload.seq"), "time_us"),
     )
     of_post = at("collection") == _POSTS
@@ -103,7 +105,7 @@ JETSTREAM = Format(
         **_ACCOUNT,
         "time_us": NUMBER,
         "commit": _COMMIT,
-        "payload": {**_ACCOUNT, **_COMMIT, "seq": NUMBER, "time": TEXT},
+        "payload": {**_ACCOUNT, **_COMMIT, "seq": NUMBER, "time": TEXT, "witnessedAt": TEXT},
     },
     _arrange_jetstream,
 )

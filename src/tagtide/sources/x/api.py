@@ -1,6 +1,8 @@
 """Requests to X, and what its refusals mean."""
 
 import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import Any
 
 import httpx
@@ -11,7 +13,7 @@ from tagtide.sources import web
 from tagtide.sources.feed import Link, token_of
 
 # Expansions may be billed, so none is asked for.
-FIELDS = {"tweet.fields": "created_at,author_id,lang,entities,note_tweet,referenced_tweets"}
+_FIELDS = {"tweet.fields": "created_at,author_id,lang,entities,note_tweet,referenced_tweets"}
 _RENAMED_FIELDS = {"post.fields": "created_at,author_id,lang,entities,note_post,referenced_posts"}
 _OUT_OF_MONEY = (
     "usage-capped",
@@ -22,34 +24,60 @@ _OUT_OF_MONEY = (
 )
 
 
+class StreamTaken(web.Busy):
+    """Another program holds the token's filtered stream, or X still counts a dead connection."""
+
+
 class Api:
     def __init__(self, source: SourceSettings) -> None:
         self._token, self._token_name = token_of(source), source.token_name
         self.client = web.client(source.servers[0], self._token)
-        self._fields = FIELDS
+        self._renamed: set[str] = set()
 
     def call(self, method: str, path: str, body: Any = None, **query: Any) -> dict[str, Any]:
-        params = {name: value for name, value in query.items() if value is not None}
         with web.reaching("X"):
-            response = self.client.request(method, path, params=params, json=body)
-        self.check(response)
+            response = self.client.request(method, path, params=_given(query), json=body)
+        self._check(response)
         answer: dict[str, Any] = web.json_of(response)
         return answer
 
-    def posts(self, path: str, **query: Any) -> dict[str, Any]:
-        """Get a page of posts. X is renaming `tweet` to `post`, so either spelling may be due."""
-        try:
-            return self.call("GET", path, **query, **self._fields)
-        except web.Refused as refusal:
-            if self._fields is _RENAMED_FIELDS or "tweet.fields" not in str(refusal):
-                raise
-        self._fields = _RENAMED_FIELDS
-        return self.posts(path, **query)
+    def page(self, path: str, **query: Any) -> dict[str, Any]:
+        with self.posts(path, web.TIMEOUT, **query) as response:
+            response.read()
+        answer: dict[str, Any] = web.json_of(response)
+        # X may fail with status 200, which must not pass for a search that found nothing.
+        if answer.get("errors") and not answer.keys() & {"data", "meta"}:
+            raise web.Refused(f"X answered: {reason(answer['errors'][0])}")
+        return answer
 
-    def check(self, response: httpx.Response) -> None:
+    @contextmanager
+    def posts(self, path: str, silence: float, **query: Any) -> Iterator[httpx.Response]:
+        """An answer with posts in it, yet to be read."""
+        with web.reaching("X"):
+            try:
+                response = self._open(path, silence, query)
+            except web.Refused as refusal:
+                # X is renaming `tweet` to `post`, one endpoint at a time.
+                if "tweet.fields" not in str(refusal):
+                    raise
+                self._renamed.add(path)
+                response = self._open(path, silence, query)
+            with closing(response):
+                yield response
+
+    def _open(self, path: str, silence: float, query: dict[str, Any]) -> httpx.Response:
+        params = _given(query) | (_RENAMED_FIELDS if path in self._renamed else _FIELDS)
+        timeout = httpx.Timeout(web.TIMEOUT, read=silence)
+        request = self.client.build_request("GET", path, params=params, timeout=timeout)
+        response = self.client.send(request, stream=True)
+        self._check(response)
+        return response
+
+    def _check(self, response: httpx.Response) -> None:
         if response.is_success:
             return
         status = response.status_code
+        response.read()
         try:
             problem = dict(response.json())
         except (ValueError, TypeError):
@@ -61,12 +89,17 @@ class Api:
         if status == 401:
             raise TagtideError(f"{said}. Put the app's bearer token in {self._token_name}.")
         if problem.get("connection_issue") == "TooManyConnections":
-            said += ". If no other program uses the token, run `tagtide source release`"
-        if status in (408, 409, 429) or status >= 500:
+            advice = "If no other program uses the token, run `tagtide source release`"
+            raise StreamTaken(f"{said}. {advice}", status)
+        if status in web.PASSING or status >= 500:
             reset = response.headers.get("x-rate-limit-reset", "")
             is_used_up = response.headers.get("x-rate-limit-remaining") == "0" and reset.isdigit()
             raise web.Busy(said, status, min(900, int(reset) - time.time()) if is_used_up else 0)
-        raise web.Refused(said, status)
+        raise web.Refused(said)
+
+
+def _given(query: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in query.items() if value is not None}
 
 
 def reason(problem: dict[str, Any]) -> str:

@@ -1,6 +1,6 @@
 """Our rules on the filtered stream. They outlive the connection, and others may have rules too."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 from uuid import uuid4
 
@@ -33,6 +33,7 @@ class Rules:
                 draft.write_text(f"tagtide:{uuid4().hex[:8]}:")
         self._mark = path.read_text()
         self._keyword_of: dict[str, str] = {}
+        self._needed: Set[str] = set()
         self.notes: list[str] = []
 
     def keywords(self, matching: list[dict[str, str]]) -> list[str]:
@@ -44,6 +45,11 @@ class Rules:
             for rule in matching
         )
         return list(dict.fromkeys(filter(None, found)))
+
+    def missing(self) -> list[str]:
+        """The keywords whose rules someone else has deleted since `set`."""
+        gone = self._needed - {rule["id"] for rule in listed(self._api)}
+        return sorted({self._keyword_of[rule] for rule in gone})
 
     def set(self, wanted: Mapping[str, str]) -> None:
         """Hold just these rules, given as value and keyword, best first. New ones go in first."""
@@ -70,6 +76,7 @@ class Rules:
             self._add({value: wanted[value] for value in new})
             held = listed(self._api)
         self._keyword_of |= {r["id"]: wanted[r["value"]] for r in held if r["value"] in wanted}
+        self._needed = {rule["id"] for rule in held if rule["value"] in values}
         self._delete(old)
 
     def _add(self, rules: Mapping[str, str]) -> None:

@@ -2,13 +2,14 @@
 
 import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 import polars as pl
 
-from tagtide.errors import PassingFault
+from tagtide.errors import PassingFault, TagtideError
 from tagtide.posts import POST
 from tagtide.readers.entries import ENTRY
 from tagtide.sources import web
@@ -51,22 +52,17 @@ class Search:
         size = int(min(size, LARGEST_PAGE, self._left, self._ledger.posts_left(self._window)))
         if size < SMALLEST_PAGE or not self._ledger.take(size * price, self._purpose, self._window):
             return None
-        billed = 0
-        try:
-            answer = self._api.posts(
+        with self._refunding(size * price):
+            answer = self._api.page(
                 "/2/tweets/search/recent",
                 query=query,
                 max_results=size,
                 next_token=token,
                 **_times(span),
             )
-            billed = len(answer.get("data", []))
-        except web.Unreachable as fault:
-            billed = size if fault.was_sent else 0
-            raise
-        finally:
-            self._ledger.adjust((billed - size) * price, self._purpose, self._window)
-            self._left -= billed
+        billed = len(answer.get("data", []))
+        self._ledger.adjust((billed - size) * price, self._purpose, self._window)
+        self._left -= billed
         entries = from_page(answer) if billed else ENTRY.to_frame()
         return entries, answer.get("meta", {}).get("next_token")
 
@@ -75,7 +71,7 @@ class Search:
         price = self._ledger.source.request_price
         if not self._ledger.take(price, self._purpose, self._window):
             return 0
-        try:
+        with self._refunding(price):
             answer = self._api.call(
                 "GET",
                 "/2/tweets/counts/recent",
@@ -83,10 +79,6 @@ class Search:
                 granularity="day",
                 **_times(span),
             )
-        except (web.Busy, web.Unreachable) as fault:
-            if not (isinstance(fault, web.Unreachable) and fault.was_sent):
-                self._ledger.adjust(-price, self._purpose, self._window)
-            raise
         parts = answer.get("data", [])
         return sum(part.get("tweet_count", part.get("post_count", 0)) for part in parts)
 
@@ -130,13 +122,28 @@ class Search:
                 picks.append(posts[rows].with_columns(keyword=pl.lit(word)))
         return pl.concat(picks)
 
+    @contextmanager
+    def _refunding(self, dollars: float) -> Iterator[None]:
+        """Give back what was paid ahead for a request, but only if X surely did not serve it."""
+        try:
+            yield
+        except TagtideError as fault:
+            if not (isinstance(fault, web.Unreachable) and fault.was_sent):
+                self._ledger.adjust(-dollars, self._purpose, self._window)
+            raise
+
     def _newest(self, query: str, span: Window, most: float) -> pl.DataFrame:
         posts, token = POST.to_frame(), None
-        while found := self.page(query, span, most - posts.height, token):
-            entries, token = found
-            posts = pl.concat([posts, posts_in(entries).select(*POST)])
-            if not token:
-                break
+        try:
+            while found := self.page(query, span, most - posts.height, token):
+                entries, token = found
+                posts = pl.concat([posts, posts_in(entries).select(*POST)])
+                if not token:
+                    break
+        except PassingFault:
+            # A sample can do with fewer, and starting again would buy the same pages twice.
+            if posts.is_empty() or most == math.inf:
+                raise
         return posts
 
 

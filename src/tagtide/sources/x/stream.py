@@ -7,11 +7,9 @@ from collections import deque
 from contextlib import suppress
 from datetime import datetime
 
-import httpx
-
 from tagtide.errors import TagtideError
 from tagtide.sources import feed, web
-from tagtide.sources.x.api import FIELDS, Api
+from tagtide.sources.x.api import Api
 from tagtide.sources.x.ledger import Ledger
 from tagtide.windows import Window
 
@@ -100,8 +98,7 @@ class Stream:
             self._ledger.note_stream(self._path, is_open=True)
             try:
                 if self._pay():
-                    with web.reaching("X's stream"):
-                        self._read()
+                    self._read()
             finally:
                 owed = self.posts + self._unread() if self.opened_at else 0
                 self._ledger.adjust(self._cost(owed - self._paid), self._purpose, self.window)
@@ -110,11 +107,7 @@ class Stream:
             self.fault = self.fault if self._is_closing else fault
 
     def _read(self) -> None:
-        timeout = httpx.Timeout(20, read=max(1, SILENCE_SECONDS * feed.SECOND))
-        with self._api.client.stream("GET", self._path, params=FIELDS, timeout=timeout) as response:
-            if not response.is_success:
-                response.read()
-                self._api.check(response)
+        with self._api.posts(self._path, SILENCE_SECONDS) as response:
             self._socket = response.extensions["network_stream"].get_extra_info("socket")
             self.opened_at = self._idle_at = feed.now()
             rest, leased_at = b"", time.monotonic()

@@ -1,0 +1,1 @@
+"""One Mastodon server: its REST API, its public feed and its hashtag streams."""
