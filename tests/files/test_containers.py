@@ -37,7 +37,7 @@ def test_an_account_archive_gives_only_its_standing_posts(tmp_path, packing):
     assert "README.txt" in str(reading.report)
 
 
-OPENING = "Mud & water, all the way. " * 10
+OPENING = "“Mud & water, all the way.” " * 10
 
 
 def write_long_posts(data):
@@ -50,7 +50,7 @@ def write_long_posts(data):
         tweet(4, "Short. " * 20),
         tweet(5, f"{cut}one…", created_at="Fri Apr 09 12:00:00 +0000 2021"),
     ]
-    texts = [f"{OPENING}two ends", f"{OPENING}one ends #Flood", f"@cy {OPENING}three", "No post"]
+    texts = [f"{OPENING}two ends", f"{OPENING}one ends #Flood", f"{OPENING}three", "No post"]
     notes = [{"createdAt": "2021-04-08T11:59:59.000Z", "core": {"text": text}} for text in texts]
     data.mkdir(parents=True)
     for name, key, items in (

@@ -58,5 +58,6 @@ class LongPosts:
 
 def _keyed(posts: pl.DataFrame) -> pl.DataFrame:
     """Adds what both versions share. The short one is escaped, and ends in dots and a link."""
-    letters = unescaped(pl.col("text")).str.replace_all(rf"{_ADDRESSEES}|https?://\S+|\W", "")
+    own = unescaped(pl.col("text")).str.strip_chars().str.replace(_ADDRESSEES, "")
+    letters = own.str.replace_all(r"https?://\S+|\W", "")
     return posts.with_columns(letters=letters, opening=letters.str.head(_OPENING))
