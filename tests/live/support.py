@@ -14,8 +14,7 @@ from tagtide.jobs.topics import add_topic, topic_names
 from tagtide.keywords import Selection
 from tagtide.plan import Plan, TopicPlan, publish
 from tagtide.settings import Sampling
-from tagtide.sources import feed, socket
-from tagtide.sources.mastodon import feed as mastodon_feed
+from tagtide.sources import feed, mastodon, socket
 from tagtide.sources.x import stream
 from tagtide.sources.x.ledger import Ledger
 from tagtide.windows import Window
@@ -29,14 +28,14 @@ def hurry(set_value=setattr):
     """Run every wait before a retry fifty times as fast."""
     set_value(feed, "SECOND", 0.02)
     set_value(feed, "READ_SECONDS", 0.08)
-    set_value(mastodon_feed, "LAG", timedelta(seconds=0.3))
+    set_value(mastodon, "LAG", timedelta(seconds=0.3))
 
 
 def lose_patience(set_value=setattr):
     """Notice a stall quickly. A busy machine looks like one, so only tests of stalls do this."""
     set_value(stream, "SILENCE_SECONDS", 1)
     set_value(socket, "DEAD_SECONDS", 2)
-    set_value(mastodon_feed, "SILENCE_SECONDS", 6)
+    set_value(mastodon, "SILENCE_SECONDS", 6)
 
 
 def hours_ago(count):

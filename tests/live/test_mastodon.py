@@ -8,8 +8,8 @@ from tagtide.errors import TagtideError
 from tagtide.jobs.compliance import check_compliance
 from tagtide.jobs.inbox import drain
 from tagtide.jobs.sources import add_mastodon
-from tagtide.sources.mastodon.api import seconds_until
-from tagtide.sources.mastodon.feed import MastodonFeed
+from tagtide.sources.mastodon import MastodonFeed
+from tagtide.sources.mastodon_api import seconds_until
 from tests.fakes.mastodon import FakeMastodon
 from tests.fakes.timeline import iso, made_up, now, seconds, spread
 from tests.live.support import (

@@ -17,7 +17,7 @@ from tagtide.settings.source import SourceSettings
 from tagtide.sources import feed as feeds
 from tagtide.sources.bluesky import BlueskyFeed
 from tagtide.sources.feed import Arrivals, Feed, Gap, now
-from tagtide.sources.mastodon.feed import MastodonFeed
+from tagtide.sources.mastodon import MastodonFeed
 from tagtide.windows import Window
 from tagtide.workspace import Workspace
 

@@ -5,8 +5,8 @@ from datetime import timedelta
 import polars as pl
 
 from tagtide.settings.source import SourceSettings
+from tagtide.sources import mastodon_api
 from tagtide.sources.feed import now
-from tagtide.sources.mastodon import api as mastodon
 from tagtide.sources.x import compliance
 from tagtide.sources.x.api import Api
 from tagtide.sources.x.ledger import Ledger
@@ -44,7 +44,7 @@ def _check_mastodon(workspace: Workspace, source: SourceSettings) -> int:
     # Ids from before the source was added may be another server's.
     since = max(now() - _MASTODON_DAYS, source.starts or EPOCH)
     ids = workspace.store.query("collected_ids", source="mastodon", since=since)["id"]
-    gone, standing = mastodon.Server(source).look_up(ids.tail(_MASTODON_POSTS).to_list())
+    gone, standing = mastodon_api.Server(source).look_up(ids.tail(_MASTODON_POSTS).to_list())
     with workspace.store.write() as session:
         edit_posts(session, standing)
     return _erase(workspace, "mastodon", gone)

@@ -15,9 +15,8 @@ from tagtide.messages import say
 from tagtide.readers import ColumnNames, read_posts
 from tagtide.settings import Settings, validated
 from tagtide.settings.source import SourceSettings
-from tagtide.sources import bluesky
+from tagtide.sources import bluesky, mastodon_api
 from tagtide.sources.feed import now
-from tagtide.sources.mastodon import api as mastodon
 from tagtide.sources.x import rules, stream
 from tagtide.sources.x.api import Api
 from tagtide.sources.x.ledger import Ledger
@@ -49,9 +48,9 @@ def add_mastodon(
 ) -> None:
     """Read one server: the feed that is named, else the widest that it has switched on."""
     values = {"urls": [url] if url else [], "token_variable": token_variable}
-    server = mastodon.Server(_described(workspace, "mastodon", **values))
+    server = mastodon_api.Server(_described(workspace, "mastodon", **values))
     configuration = server.configuration()
-    offered = mastodon.open_feeds(configuration)
+    offered = mastodon_api.open_feeds(configuration)
     if not offered or (feed and feed not in offered):
         raise TagtideError(
             f"{server.url} has switched off {f'its {feed} feed' if feed else 'all its feeds'}. "

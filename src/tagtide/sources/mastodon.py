@@ -1,4 +1,4 @@
-"""A server's streams as a feed. They have no replay, so its timelines fill what was missed."""
+"""A Mastodon server's streams. They have no replay, so its timelines fill what was missed."""
 
 import json
 import re
@@ -17,7 +17,7 @@ from tagtide.readers import messages
 from tagtide.settings.source import SourceSettings
 from tagtide.sources import web
 from tagtide.sources.feed import Arrivals, Gap, now
-from tagtide.sources.mastodon.api import Server, open_feeds
+from tagtide.sources.mastodon_api import Server, open_feeds
 from tagtide.sources.socket import Socket, SocketFeed
 
 REACH = timedelta(hours=36)

@@ -1,1 +1,0 @@
-"""One Mastodon server: its REST API, its public feed and its hashtag streams."""
