@@ -18,7 +18,6 @@ _OBJECT_ON_MANY_LINES = r'\{(?:.*[^}\s])?[ \t]*\n[ \t"]'
 _DOCUMENT = re.compile(rf"\s*(?:{_PREAMBLE})?\s*(?:{_ARRAY}|{_OBJECT_ON_MANY_LINES})")
 _OBJECT_LINE = re.compile(r'(?:[^\n]*\n)?\s*\{\s*"')
 _BETWEEN_ITEMS = re.compile(rf"(?:[\s\[\],;]|{_PREAMBLE})*+")
-_STUB = "{"
 _RECORDS = {"line": pl.Int64, "json": pl.String, "is_unfinished": pl.Boolean}
 
 
@@ -37,27 +36,19 @@ def read_records(name: str, blocks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
 def _lines(name: str, blocks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
     first = 1
     for text in whole_lines(blocks, name):
+        is_unfinished = not text.endswith(b"\n")
         try:
-            lines = pl.read_lines(text, name="json")
-        except pl.exceptions.ComputeError:
-            # A collector that dies inside a character spoils that line, which is then skipped.
-            pieces = text.removesuffix(b"\n").split(b"\n")
-            lines = pl.DataFrame({"json": [_text_or_stub(piece) for piece in pieces]})
-            if (lines["json"] == _STUB).sum() > 1 + lines.height // 1000:
-                raise not_utf8(name, first, text) from None
+            # A file may break off inside a character, which is then left out.
+            whole = codecs.utf_8_decode(text)[0].encode() if is_unfinished else text
+            lines = pl.read_lines(whole, name="json")
+        except (UnicodeDecodeError, pl.exceptions.ComputeError):
+            raise not_utf8(name, first, text) from None
         yield lines.select(
             line=pl.int_range(pl.len()) + first,
             json=pl.col("json").str.strip_chars(" \t,\ufeff\x1e"),
-            is_unfinished=not text.endswith(b"\n"),
+            is_unfinished=is_unfinished,
         ).filter(pl.col("json") != "")
         first += lines.height
-
-
-def _text_or_stub(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return _STUB
 
 
 def _items(name: str, blocks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
