@@ -15,6 +15,8 @@ from pydantic import BaseModel
 from tagtide.sources import feed, web
 
 BATCH = 20_000
+_BACKLOG = 4_000
+"""So many messages are not live ones, and are handed over without waiting for more."""
 DEAD_SECONDS = 40.0
 _OPEN_SECONDS, _PING_SECONDS = 10, 2
 _FAULTS = (OSError, aiohttp.ClientError)
@@ -85,9 +87,10 @@ class Socket:
             async for kind, data, _ in self._connection:
                 if kind is WSMsgType.TEXT:
                     self._messages.append(data.decode(errors="replace"))
-                    if len(self._messages) >= BATCH:
-                        self._has_room.clear()
+                    if (waiting := len(self._messages)) == _BACKLOG:
                         self._is_ready.set()
+                    elif waiting >= BATCH:
+                        self._has_room.clear()
                         await self._has_room.wait()
                 elif kind is WSMsgType.PING:
                     await self._connection.pong(data)
