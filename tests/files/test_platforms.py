@@ -88,12 +88,12 @@ def test_v2_long_posts_and_retweets_in_both_spellings(word):
     around = {"includes": {f"{word}s": [original]}, "matching_rules": [{"tag": "ours"}]}
     lines = [{"data": retweet, **around}, {"errors": []}, {"data": [original, retweet], **around}]
     entries = messages.x_v2([json.dumps(line) for line in lines] + ["{"])
-    assert entries.select("line", "kind", "text", "tags", "rules").rows() == [
-        (0, "post", "RT @bo: all of it #Long", ["long"], ["ours"]),
-        (1, "other", None, [], None),
-        (2, "post", "all of it #Long", ["long"], ["ours"]),
-        (2, "post", "RT @bo: all of it #Long", ["long"], ["ours"]),
-        (3, "malformed", None, [], None),
+    assert entries.select("line", "kind", "text", "tags").rows() == [
+        (0, "post", "RT @bo: all of it #Long", ["long"]),
+        (1, "other", None, []),
+        (2, "post", "all of it #Long", ["long"]),
+        (2, "post", "RT @bo: all of it #Long", ["long"]),
+        (3, "malformed", None, []),
     ]
 
 

@@ -114,7 +114,7 @@ class Sorter:
         self, window: Window, posts: pl.DataFrame, topics: list[TopicPlan]
     ) -> list[pl.DataFrame]:
         """X has matched and billed these posts, so each is kept for at least one topic."""
-        unclaimed = posts = posts.with_columns(keywords="rules")
+        unclaimed = posts
         # Search does not say why a post matched, and looks into links, which we cannot.
         buyer = pl.col("bought_for") if "bought_for" in posts.columns else pl.lit(None)
         parts = []

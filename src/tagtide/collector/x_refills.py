@@ -122,6 +122,6 @@ class Refills:
             hole.rooms[query.topic] -= entries.filter(kind="post").height
         keywords = [keyword for topic in topics for keyword in topic.keywords]
         entries = entries.with_columns(
-            rules=keywords_in(entries, keywords), bought_for=pl.lit(query.topic)
+            keywords_in(entries, keywords), bought_for=pl.lit(query.topic)
         )
         return entries.with_columns(chance=1.0) if hole.cause else entries

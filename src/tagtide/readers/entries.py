@@ -15,7 +15,6 @@ ENTRY = pl.Schema(
         **POST,
         "is_edit": pl.Boolean(),
         "seq": pl.Int64(),
-        "rules": pl.List(pl.String),
     }
 )
 KEPT = "kept:"

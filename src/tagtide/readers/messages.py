@@ -20,7 +20,7 @@ def jetstream(messages: Sequence[str]) -> pl.DataFrame:
 
 
 def x_v2(messages: Sequence[str]) -> pl.DataFrame:
-    """Stream messages and whole pages. `rules` holds the tags of the rules that matched."""
+    """Stream messages and whole pages."""
     return _entries(messages, x.STREAM, x.PAGE)
 
 
@@ -29,8 +29,12 @@ def mastodon(messages: Sequence[str]) -> pl.DataFrame:
     return _entries(messages, statuses.STREAM, statuses.STATUS)
 
 
-def _entries(messages: Sequence[str], *formats: Format) -> pl.DataFrame:
+def numbered(messages: Sequence[str]) -> pl.DataFrame:
     lines = pl.DataFrame({"json": messages}, {"json": pl.String})
-    entries = map_lines(lines.select("json", line=pl.int_range(pl.len())), formats)
+    return lines.with_columns(line=pl.int_range(pl.len()))
+
+
+def _entries(messages: Sequence[str], *formats: Format) -> pl.DataFrame:
+    entries = map_lines(numbered(messages), formats)
     untagged = pl.when(pl.col("tags").is_null()).then("text")
     return entries.with_columns(pl.col("tags").fill_null(hashtags(untagged)))

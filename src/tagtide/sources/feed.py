@@ -35,7 +35,7 @@ class Arrivals:
     stream: pl.DataFrame | None = None
     """Unfiltered entries, to sample and match here."""
     filtered: pl.DataFrame | None = None
-    """Entries that the platform matched. On X, `rules` holds their keywords."""
+    """Entries that the platform matched. On X, they have their `keywords`."""
     sample: pl.DataFrame | None = None
     """Posts that were sampled at the platform, each with its `weight`."""
     gaps: list[Gap] = field(default_factory=list)

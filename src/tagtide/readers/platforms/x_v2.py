@@ -29,7 +29,6 @@ _AROUND = {
         "posts": [_CONTENT],
         "users": [{"id": TEXT, "username": TEXT}],
     },
-    "matching_rules": [{"tag": TEXT}],
 }
 _TELLING_FIELDS = {
     "__twarc",
@@ -69,7 +68,6 @@ def _with_references(posts: pl.LazyFrame) -> pl.LazyFrame:
 def _posts(posts: pl.LazyFrame) -> pl.LazyFrame:
     return posts.select(
         "line",
-        "rules",
         kind=kind_of(post=at("own").is_not_null()),
         **x_columns(
             post_id=at("data.id"),
@@ -87,12 +85,7 @@ def _posts(posts: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _arrange_flat(records: pl.LazyFrame) -> pl.LazyFrame:
-    posts = records.select(
-        "line",
-        data=pl.struct(*_POST),
-        handle=at("author.username"),
-        rules=each(at("matching_rules"), "tag"),
-    )
+    posts = records.select("line", data=pl.struct(*_POST), handle=at("author.username"))
     return _posts(_with_references(posts))
 
 
@@ -108,7 +101,7 @@ def _arrange_response(records: pl.LazyFrame) -> pl.LazyFrame:
         _content(at("item")).alias("included"),
     )
     authors = included(at("includes.users"), at("item.username").alias("handle"))
-    posts = records.select("line", "data", rules=each(at("matching_rules"), "tag"))
+    posts = records.select("line", "data")
     if isinstance(posts.collect_schema()["data"], pl.List):
         posts = posts.explode("data")
     posts = _with_references(posts)
@@ -141,10 +134,4 @@ STREAM = Format(
     {"data": _POST, **_AROUND},
     _arrange_response,
 )
-FLAT = Format(
-    "X API v2 posts",
-    "x",
-    lambda record: _is_post(record, {}),
-    {**_POST, "matching_rules": _AROUND["matching_rules"]},
-    _arrange_flat,
-)
+FLAT = Format("X API v2 posts", "x", lambda record: _is_post(record, {}), _POST, _arrange_flat)

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Set
 from typing import Any
 from uuid import uuid4
 
+import polars as pl
+
 from tagtide.errors import PassingFault
 from tagtide.files import replacing
 from tagtide.sources.x.api import Api, reason
@@ -36,15 +38,13 @@ class Rules:
         self._needed: Set[str] = set()
         self.notes: list[str] = []
 
-    def keywords(self, matching: list[dict[str, str]]) -> list[str]:
+    def keywords(self, matching: pl.Expr) -> pl.Expr:
         """The keywords behind a post's `matching_rules`. None, if it came by others' rules."""
-        found = (
-            rule["tag"].removeprefix(self._mark)
-            if self._is_ours(rule)
-            else self._keyword_of.get(rule.get("id", ""))
-            for rule in matching
-        )
-        return list(dict.fromkeys(filter(None, found)))
+        tag, id_ = (pl.element().struct.field(name) for name in ("tag", "id"))
+        # X holds a rule once, so another's that is the same as one of ours stands in for it.
+        shared = id_.replace_strict(self._keyword_of, default=None, return_dtype=pl.String)
+        own = pl.when(tag.str.starts_with(self._mark)).then(tag.str.strip_prefix(self._mark))
+        return matching.list.eval(own.fill_null(shared).drop_nulls().unique(maintain_order=True))
 
     def missing(self) -> list[str]:
         """The keywords whose rules someone else has deleted since `set`."""
