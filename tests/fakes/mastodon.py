@@ -159,4 +159,5 @@ class FakeMastodon(Served):
             if connection.socket in self.stalled:
                 # Holding the library's lock stops its answers to pings as well.
                 with connection.protocol_mutex:
-                    time.sleep(4)
+                    while self.is_running:
+                        time.sleep(0.02)

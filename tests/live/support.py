@@ -96,7 +96,7 @@ def collecting(workspace, window):
 def use_x(workspace, fake, starts=None, limit=1000, period="1d", **more):
     starts = starts or now().replace(microsecond=0)
     money = {"limit": limit, "period": period, "starts": starts.isoformat()}
-    source = {"kind": "x", "urls": [fake.url], "search_delay": 0.6, **money, **more}
+    source = {"kind": "x", "urls": [fake.url], "search_delay": 0.15, **money, **more}
     workspace.change_settings({"source": source})
     ledger = Ledger(workspace.settings().source)
     ledger.begin()

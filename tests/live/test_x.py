@@ -157,12 +157,12 @@ def test_a_refused_sample_query_names_its_setting(workspace, x):
 
 
 def test_runs_hand_over_with_no_loss_and_one_connection(workspace, x):
-    use_x(workspace, x)
+    use_x(workspace, x, search_delay=0.9)
     follow(workspace, today(), budget=10**6, max_posts=1)
     start = now()
-    ids = x.add(spread(made_up(300), start, start + seconds(3)))[::5]
+    ids = x.add(spread(made_up(300), start, start + seconds(1.5)))[::5]
     with ThreadPoolExecutor() as pool:
-        runs = [pool.submit(collect, workspace, until(start + seconds(n))) for n in (1, 2, 3)]
+        runs = [pool.submit(collect, workspace, until(start + seconds(n))) for n in (0.5, 1, 1.5)]
     assert [run.result() for run in runs] == [None] * 3
     drain(workspace)
     assert matched(workspace) == sorted(ids)
