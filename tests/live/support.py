@@ -104,9 +104,9 @@ def use_x(workspace, fake, starts=None, limit=1000, period="1d", **more):
 
 
 def today():
-    """A window of about a day, which does not end while the tests run."""
-    days = (Window.containing(_STARTED, hours * HOUR) for hours in range(24, 48))
-    return next(day for day in days if day.end > _STARTED + HOUR)
+    """A window of a day or more, far from its edges whenever the tests run."""
+    days = (Window.containing(_STARTED, hours * HOUR) for hours in range(24, 200))
+    return next(day for day in days if day.start + 6 * HOUR < _STARTED < day.end - HOUR)
 
 
 def until(moment):
