@@ -27,6 +27,10 @@ SENTENCES = [
     ("sports", "Beiträge über Sport, Mannschaften und Wettkämpfe"),
     ("film_tv_&_video", "Films and television series."),
 ]
+RARE = [
+    ("stream_congress_2021", "flood flooding floodwater"),
+    ("stream_ira_2016", "hurricane tornado storm"),
+]
 BATCH = 20
 RANDOM_COUNTS = (200, 400, 800)
 VECTORS = {}
@@ -66,6 +70,13 @@ def main() -> None:
                 for train, label, start, shown in starts
             ]
         )
+    page.text("""
+        ## Rare words
+
+        A topic learns from 50,000 posts of a stream in which under 1% hold its words, and judges
+        20,000 others. There are no labels here. The table shows only that the topic stays small.
+    """)
+    page.table([_rare(*row) for row in RARE])
     page.text(f"""
         ## Labels
 
@@ -87,6 +98,17 @@ def main() -> None:
             rows.append({"topic": label, "from": start} | curves)
     page.table(sorted(rows, key=lambda row: row["from"]))
     page.save()
+
+
+def _rare(stream, words):
+    posts = pl.read_parquet(DATA / f"{stream}.parquet").sample(70_000, shuffle=True, seed=0)
+    posts = posts.select("text", lang=pl.lit(None, pl.String), on_topic=pl.lit(None, pl.Boolean))
+    before, after = (
+        from_words(words.split(), background).weights.log_odds(posts["text"][50_000:]) >= 0
+        for background in (posts.clear(), posts[:50_000])
+    )
+    counts = {"hold a word": before, "accepted": after, "both": before & after}
+    return {"stream": stream, "from": words} | {name: int(n.sum()) for name, n in counts.items()}
 
 
 def _curves(start, answers, unseen, label):

@@ -1,16 +1,14 @@
 import json
 import shutil
 import sys
-from datetime import timedelta
 
 import polars as pl
 import pytest
 
-from tagtide.jobs.judging import judge_imported
 from tagtide.jobs.topics import add_topic, load_topic, topic_names
 from tagtide.topics.encoder import load_encoder
 from tagtide.workspace import Workspace
-from tests.topics.support import START, imported, refused, saved, stream
+from tests.topics.support import refused, saved, stream
 
 
 @pytest.fixture
@@ -92,23 +90,3 @@ def test_a_moved_workspace_gives_the_same_scores(workspace, tmp_path):
     topic, texts = add_topic(workspace, "floods", examples=stream(100)), stream(20, seed=1)["text"]
     moved = Workspace(shutil.move(workspace.root, tmp_path / "moved"))
     assert load_topic(moved, "floods").classify(texts).tolist() == topic.classify(texts).tolist()
-
-
-def test_stored_posts_are_judged_again_by_the_new_version(tagtide, workspace, tmp_path):
-    posts = stream(500)
-    imported(tagtide, tmp_path, posts)
-    add_topic(workspace, "wet", match=["flood"])
-    span = (START, START + timedelta(days=9))
-    assert [judge_imported(workspace, "wet", *span) for _ in range(2)] == [500, 0]
-    with workspace.store.write() as session:
-        session.rows(
-            "insert into matches by name select * replace ('live' as run), [] as keywords, "
-            "1 as chance from verdicts"
-        )
-    tagtide("topic", "change", "wet", "--match", "river")
-    assert tagtide("topic", "rejudge", "wet").code == 0
-    rivers = posts["text"].str.contains("river").sum()
-    with workspace.store.read() as session:
-        for table in ("verdicts", "matches"):
-            counts = f"select count(*), count(*) filter (on_topic), min(topic_version) from {table}"
-            assert session.rows(counts) == [(500, rivers, 2)]

@@ -7,8 +7,8 @@ import pytest
 
 from tagtide.jobs.labelling import learn_from_labels
 from tagtide.jobs.topics import add_topic, change_topic, load_topic
+from tagtide.topics.audits import Stratum, audited_precision, audited_recall
 from tagtide.topics.linear import Weights
-from tagtide.topics.quality import Stratum, audited_precision, audited_recall
 from tagtide.topics.refining import most_useful, refine
 from tests.topics.support import accepts, imported, refused, stream
 

@@ -5,13 +5,14 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from tagtide.jobs.topic_details import describe_topic
-from tagtide.jobs.topics import add_topic, change_topic, load_topic
+from tagtide.jobs.topics import add_topic, change_topic, learn_when_ready, load_topic
 from tagtide.topics import describing
-from tagtide.topics.corpus import Corpus
+from tagtide.topics.corpus import EXAMPLE, Corpus
 from tagtide.topics.features import rarity_in, weigh
 from tagtide.topics.languages import language_note
-from tagtide.topics.quality import folds_of
 from tagtide.topics.spreading import company
+from tagtide.topics.training import from_examples, from_words
+from tagtide.topics.validation import folds_of
 from tests.data import real
 from tests.topics.support import SMALL_TALK, SUBJECTS, accepts, f1, imported, stream
 
@@ -87,6 +88,38 @@ def test_words_match_at_first_and_learn_once_there_are_posts(workspace, tagtide,
     assert f1(first, UNSEEN) < 0.8 < 0.9 < f1(learned, UNSEEN)
     assert accepts(learned, "Hochwasser in Passau") == [True]
     assert (learned.version, change_topic(workspace, "floods").version) == (2, 2)
+
+
+def test_words_learn_once_by_themselves(workspace, tagtide, tmp_path):
+    add_topic(workspace, "floods", words=["flood", "levee"])
+    add_topic(workspace, "name", match=["flood"])
+    assert not learn_when_ready(workspace, "floods")
+    assert load_topic(workspace, "floods").version == 1
+    imported(tagtide, tmp_path, stream(500))
+    assert [learn_when_ready(workspace, "floods") for _ in range(2)] == [True, False]
+    assert accepts(load_topic(workspace, "floods"), "river rain rescue") == [True]
+    assert not learn_when_ready(workspace, "name")
+
+
+def test_rare_words_do_not_spread_to_the_subject_around_them():
+    posts = pl.read_parquet(real("stream_congress_2021.parquet"), columns=["text"])
+    posts = posts.gather_every(20).with_columns(lang=pl.lit(None, pl.String), on_topic=None)
+    learned = from_words(["flood", "flooding"], posts.cast(EXAMPLE)).on_topic
+    holders = learned["text"].str.contains("(?i)flood").sum()
+    assert holders < learned.height < 4 * holders
+
+
+def test_a_new_event_in_the_stream_is_not_learned_as_ordinary():
+    posts, new = stream(6000), pl.int_range(pl.len()) % 5 == 0
+    twister = pl.col("text").str.replace(r"^\w+ \w+", "twister dunmore")
+    arrived = posts.filter(~pl.col("on_topic") | new).with_columns(
+        text=pl.when("on_topic").then(twister).otherwise("text"), on_topic=None
+    )
+    examples = stream(15_000, seed=1).filter("on_topic")
+    both = pl.concat([examples, arrived]).select("text", lang=None, on_topic="on_topic")
+    weights = from_examples(Corpus(both.cast(EXAMPLE))).weights
+    texts = pl.Series(["twister dunmore tonight", "great soup today"])
+    assert (weights.log_odds(texts) >= 0).tolist() == [True, False]
 
 
 def test_a_replays_posts_train_nothing(workspace):

@@ -46,6 +46,7 @@ def label(
     Example: tagtide label floods --count 50
     """
     from tagtide.jobs import labelling
+    from tagtide.jobs.topic_details import audit_results
     from tagtide.jobs.topics import sole_topic
 
     workspace = workspace_of(context)
@@ -67,7 +68,7 @@ def label(
         version = labelling.learn_from_labels(workspace, name).version
         say(f"{name} is at version {version}. For old posts: tagtide topic rejudge {name}")
     if any(audited):
-        show(labelling.audit_results(workspace, name), output)
+        show(audit_results(workspace, name), output)
 
 
 def _questions(

@@ -22,7 +22,6 @@ from tagtide.topics import Topic
 from tagtide.topics.corpus import gist, unlike
 from tagtide.topics.linear import WordClassifier
 from tagtide.topics.plugged import NO, YES
-from tagtide.topics.quality import Stratum, audited_precision, audited_recall
 from tagtide.topics.refining import most_useful
 from tagtide.workspace import Workspace
 
@@ -168,20 +167,6 @@ def learn_from_labels(workspace: Workspace, topic: str) -> Topic:
     with workspace.store.write() as session:
         stored.write_version(session, topic, corrected)
     return load_topic(workspace, topic)
-
-
-def audit_results(workspace: Workspace, topic: str) -> pl.DataFrame:
-    """One row per audited version, newest first: precision and recall with 95% intervals."""
-    strata = workspace.store.query("audit_strata", topic=topic)
-    rows = []
-    for (version,), audit in strata.group_by("topic_version", maintain_order=True):
-        found = {verdict: Stratum(*rest) for _, verdict, *rest in audit.iter_rows()}
-        accepted, rejected = (found.get(side, Stratum(0, 0, 0)) for side in (True, False))
-        estimates = (*audited_precision(accepted), *audited_recall(accepted, rejected))
-        rows.append((version, accepted.audited, rejected.audited, *estimates))
-    shares = [f"{name}{end}" for name in ("precision", "recall") for end in ("", "_low", "_high")]
-    counts = dict.fromkeys(("version", "accepted", "rejected"), pl.Int64())
-    return pl.DataFrame(rows, counts | dict.fromkeys(shares, pl.Float64()), orient="row")
 
 
 def _draw(

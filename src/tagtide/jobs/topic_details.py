@@ -11,6 +11,7 @@ from tagtide.jobs.judging import judge
 from tagtide.jobs.topics import current_version, load_topic, topic_heading, topic_headings
 from tagtide.messages import say
 from tagtide.store import topics as stored
+from tagtide.topics.audits import Stratum, audited_precision, audited_recall
 from tagtide.topics.languages import language_note, note_on
 from tagtide.workspace import Workspace
 
@@ -33,8 +34,6 @@ def list_topics(workspace: Workspace) -> pl.DataFrame:
 
 def describe_topic(workspace: Workspace, name: str) -> dict[str, Any]:
     """A topic's definition, quality, telling words and some examples. None of its code runs."""
-    from tagtide.jobs.labelling import audit_results
-
     heading, version = topic_heading(workspace, name), current_version(workspace, name)
     details: dict[str, Any] = {"topic": name, "version": heading.version, "status": heading.status}
     details |= {"kind": heading.kind, "fingerprint": heading.fingerprint}
@@ -56,6 +55,20 @@ def describe_topic(workspace: Workspace, name: str) -> dict[str, Any]:
         details[key] = texts.sample(min(len(texts), _EXAMPLES_SHOWN), seed=0).to_list()
     details["audits"] = audit_results(workspace, name).to_dicts()
     return details
+
+
+def audit_results(workspace: Workspace, topic: str) -> pl.DataFrame:
+    """One row per audited version, newest first: precision and recall with 95% intervals."""
+    strata = workspace.store.query("audit_strata", topic=topic)
+    rows = []
+    for (version,), audit in strata.group_by("topic_version", maintain_order=True):
+        found = {verdict: Stratum(*rest) for _, verdict, *rest in audit.iter_rows()}
+        accepted, rejected = (found.get(side, Stratum(0, 0, 0)) for side in (True, False))
+        estimates = (*audited_precision(accepted), *audited_recall(accepted, rejected))
+        rows.append((version, accepted.audited, rejected.audited, *estimates))
+    shares = [f"{name}{end}" for name in ("precision", "recall") for end in ("", "_low", "_high")]
+    counts = dict.fromkeys(("version", "accepted", "rejected"), pl.Int64())
+    return pl.DataFrame(rows, counts | dict.fromkeys(shares, pl.Float64()), orient="row")
 
 
 def try_topic(workspace: Workspace, name: str, posts: pl.DataFrame | Sequence[str]) -> pl.DataFrame:

@@ -19,9 +19,9 @@ from tagtide.topics.languages import known_languages, language_shares
 from tagtide.topics.linear import Weights, WordClassifier
 from tagtide.topics.names import clean_names
 from tagtide.topics.plugged import TRIAL_TEXTS, load_model
-from tagtide.topics.quality import cross_validate
 from tagtide.topics.refining import refine
 from tagtide.topics.training import Trained, from_examples, from_words
+from tagtide.topics.validation import cross_validate
 from tagtide.workspace import Workspace
 
 MOST_BACKGROUND = 50_000

@@ -10,6 +10,7 @@ from typing import TypedDict, Unpack
 import polars as pl
 
 from tagtide.errors import TagtideError
+from tagtide.messages import say
 from tagtide.store import topics as stored
 from tagtide.store.topics import Heading, Version
 from tagtide.topics import Classifier, Definition, Topic, trust
@@ -111,6 +112,27 @@ def change_topic(workspace: Workspace, name: str, **changes: Unpack[Start]) -> T
         stored.write_version(session, name, version)
         stored.write_examples(session, name, examples)
     return load_topic(workspace, name)
+
+
+def learn_when_ready(workspace: Workspace, name: str) -> bool:
+    """Train a topic that still only matches its words, and say whether it now does more.
+
+    A topic that has learned is left alone, so that its counts stay comparable from day to day.
+    """
+    if not _only_matches(topic_heading(workspace, name)):
+        return False
+    topic = change_topic(workspace, name)
+    if _only_matches(topic_heading(workspace, name)):
+        return False
+    say(
+        f"{name} has learned from the posts so far, and is now version {topic.version}. "
+        f"Check it with `tagtide topic show {name}`."
+    )
+    return True
+
+
+def _only_matches(heading: Heading) -> bool:
+    return heading.kind in ("words", "describe") and "background" not in json.loads(heading.quality)
 
 
 def follow_topic(workspace: Workspace, name: str, followed: bool = True) -> None:

@@ -1,13 +1,11 @@
 """Texts as rows of numbers."""
 
-from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from tagtide.text.words import in_parallel, words
 
@@ -94,20 +92,3 @@ def weigh(
         ),
         shape=(count, size + 1),
     )
-
-
-class WordFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """The first step of the pipeline. `words` has the columns `word`, `rarity` and `lift`."""
-
-    def __init__(self, words: pl.DataFrame) -> None:
-        self.words = words
-
-    def fit(self, texts: object = None, y: object = None) -> Self:
-        self.vocabulary_ = Vocabulary(self.words["word"])
-        self.rarity_, self.lift_ = (self.words[name].to_numpy() for name in ("rarity", "lift"))
-        return self
-
-    def transform(self, texts: Iterable[str]) -> sparse.csr_array:
-        series = texts if isinstance(texts, pl.Series) else pl.Series(list(texts), dtype=pl.String)
-        presence = Terms.of(series).presence(self.vocabulary_)
-        return weigh(presence, self.rarity_, self.lift_)

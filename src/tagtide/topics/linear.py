@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import Pipeline
 
-from tagtide.topics.features import PIECE, WordFeatures
+from tagtide.topics.features import PIECE, Terms, Vocabulary, weigh
 from tagtide.topics.names import Names
 from tagtide.topics.topic import Definition, Marks, Scores
 
@@ -31,22 +30,26 @@ class Weights:
     intercept_from_labels: float = 0.0
 
     @cached_property
-    def pipeline(self) -> Pipeline:
-        regression = LogisticRegression()
-        regression.classes_ = np.array([False, True])
-        regression.coef_ = np.append(self.words["weight"].to_numpy(), self.lift_weight)[np.newaxis]
-        regression.intercept_ = np.array([self.intercept])
-        return Pipeline([("words", WordFeatures(self.words).fit()), ("regression", regression)])
-
-    @cached_property
     def _literals(self) -> Names:
         return Names(self.literals)
 
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.words["word"])
+
+    @cached_property
+    def _coefficients(self) -> Scores:
+        return np.append(self.words["weight"].to_numpy(), self.lift_weight)
+
+    def features(self, texts: pl.Series) -> sparse.csr_array:
+        """A row for each text: a column for each of `words`, then its highest lift."""
+        rarity, lift = (self.words[name].to_numpy() for name in ("rarity", "lift"))
+        return weigh(Terms.of(texts).presence(self._vocabulary), rarity, lift)
+
     def log_odds(self, texts: pl.Series) -> Scores:
-        learned = (
-            self.intercept if self.words.is_empty() else self.pipeline.decision_function(texts)
-        )
-        return np.asarray(learned + _LITERAL_LOG_ODDS * self._literals.found_in(texts))
+        learned = 0 if self.words.is_empty() else self.features(texts) @ self._coefficients
+        literal = _LITERAL_LOG_ODDS * self._literals.found_in(texts)
+        return np.asarray(learned + self.intercept + literal)
 
     def telling_words(self) -> pl.DataFrame:
         """`word` and `weight`, with its pieces' weights added, from most on topic to least."""

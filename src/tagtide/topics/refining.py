@@ -28,7 +28,7 @@ def refine(weights: Weights, labels: pl.DataFrame) -> Weights:
         return base
     base = _with_words_of(base, labels["text"])
     offset, answers = base.log_odds(labels["text"]), labels["on_topic"].to_numpy()
-    features = base.pipeline["words"].transform(labels["text"])[:, :-1]
+    features = base.features(labels["text"])[:, :-1]
     used = np.unique(features.indices)
     features = features[:, used]
     variance = np.append(np.full(len(used), _WORD_VARIANCE), _INTERCEPT_VARIANCE)

@@ -14,15 +14,20 @@ from tagtide.topics.corpus import LEAST_BACKGROUND, Corpus
 from tagtide.topics.features import weigh
 from tagtide.topics.linear import Weights
 from tagtide.topics.names import Names
+from tagtide.topics.sifting import with_kin
 from tagtide.topics.spreading import spread
 from tagtide.topics.topic import Marks, Scores
 from tagtide.topics.transfer import Lesson, transfer
 
 LEAST_SEED_POSTS = 20
 _LEAST_POSTS_OF_A_SEED = 5
+# Spreading from rarer words ends in the large subject around them: from floods, in all local news.
+_RARE_SHARE = 0.01
 _UNLEARNED_LOG_ODDS = -3.0
 # If the background adds less than this to the examples, they come from another kind of stream.
 _LEAST_GROWTH = 1.2
+# A closer fit learns its own guesses by heart, and is then sure of every post that `label` can ask.
+_FREEDOM_WITH_GUESSES = 2.5
 
 
 class Trained(NamedTuple):
@@ -47,15 +52,16 @@ def from_words(seeds: Sequence[str], background: pl.DataFrame) -> Trained:
         return unlearned(spellings)
     is_seed = corpus.vocabulary.is_in(" ".join(spellings).replace("#", "").split()).to_numpy()
     company = corpus.presence[:, corpus.content[~is_seed[corpus.content]]]
-    guessed = spread(company, marked, corpus.off)
+    is_rare = marked.mean() < _RARE_SHARE
+    guessed = with_kin(company, marked) if is_rare else spread(company, marked, corpus.off)
     holders = corpus.posts["text"].filter(marked)
     rare = [
         seed
         for seed in seeds
         if Names(_with_plurals([seed])).found_in(holders).sum() < _LEAST_POSTS_OF_A_SEED
     ]
-    weights = _fit(corpus, _plain_lesson(corpus.presence, guessed), _with_plurals(rare))
-    return Trained(weights, corpus.posts.filter(guessed))
+    lesson = _plain_lesson(corpus.presence, guessed)._replace(freedom=_FREEDOM_WITH_GUESSES)
+    return Trained(_fit(corpus, lesson, _with_plurals(rare)), corpus.posts.filter(guessed))
 
 
 def from_examples(corpus: Corpus, rows: Marks | None = None) -> Trained:
@@ -105,7 +111,7 @@ def _fit(corpus: Corpus, lesson: Lesson, literals: tuple[str, ...] = ()) -> Weig
     learned = regression.coef_[0].round(5)
     words = {"word": corpus.vocabulary, "rarity": rarity, "lift": lift, "weight": learned[:-1]}
     return Weights(
-        intercept=round(float(regression.intercept_[0]), 5),
+        intercept=round(float(regression.intercept_[0]) - lesson.caution, 5),
         words=pl.DataFrame(words).with_columns(from_labels=0.0),
         lift_weight=float(learned[-1]),
         literals=literals,

@@ -1,7 +1,8 @@
 """Fitting examples that were gathered elsewhere to the stream that the classifier will run on.
 
 Such examples differ from the stream in more than their topic: they are full of the names of past
-events, and may be shorter. A plain fit learns both, and then accepts any post about Boston.
+events, and may be shorter. A plain fit learns both, and then accepts any post about Boston. It also
+takes the stream's own on-topic posts for ordinary ones, and so learns to reject a new event.
 """
 
 from typing import NamedTuple
@@ -11,16 +12,23 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tagtide.topics.features import rows_of
+from tagtide.topics.sifting import sift
 from tagtide.topics.topic import Marks, Scores
 
 _TELLING_LIFT = 2.0
 _HIGHEST_LIFT = 4.0
+# A term's lift rises to this as the share of its posts that are found on topic crosses the range.
+_MARKING_LIFT, _PURITY_RANGE = 6.0, (0.25, 0.65)
 # Brings the lift to the size of the other features, so that it is held back as much as they are.
 _LIFT_SCALE = 0.3
-_FALSE_FRIEND_IMPORTANCE = 150.0
-_EXAMPLE_IMPORTANCE = 0.6
-_NAMES_DROPPED = 0.3
-_MOST_FRAGMENTS = 20_000
+_EXAMPLE_IMPORTANCE = 0.55
+_FOUND_IMPORTANCE = 3.0
+_FALSE_FRIEND_IMPORTANCE = 100.0
+_SCRAP_IMPORTANCE = 5.0
+_NAMES_DROPPED = 0.65
+_MOST_SCRAPS = 20_000
+# The examples weigh far more in the fit than the topic does in the stream.
+_CAUTION = 0.5
 
 
 class Lesson(NamedTuple):
@@ -32,6 +40,8 @@ class Lesson(NamedTuple):
     lift: Scores
     freedom: float
     """scikit-learn's `C`."""
+    caution: float = 0.0
+    """Taken off every post's log-odds after the fit."""
 
 
 def transfer(
@@ -40,30 +50,30 @@ def transfer(
     """The rows that are neither `on` nor `off` topic are the stream's. `content` picks words."""
     random = np.random.default_rng(0)
     examples, others, stream = presence[on], presence[off], presence[~on & ~off]
-    lift = np.minimum(_lift(examples, stream), _lift(examples, others))
-    doubtful = _may_be_on_topic(examples[:, content], stream[:, content])
-    false_friends = (stream @ _telling(examples, stream).astype(float) > 0) & ~doubtful
+    is_found = sift(stream[:, content], _lift(examples, stream)[content])
+    found, ordinary = stream[is_found], stream[~is_found]
+
+    lift = np.minimum(_lift(examples, ordinary), _lift(examples, others)).clip(0, _HIGHEST_LIFT)
+    purity = found.sum(axis=0) / (stream.sum(axis=0) + 3)
+    lift = np.maximum(lift, np.interp(purity, _PURITY_RANGE, (0, _MARKING_LIFT)))
+    is_false_friend = ordinary @ (lift > _TELLING_LIFT).astype(float) > 0
 
     # Posts about the next event will lack this one's names, so some copies go without them.
     is_name = (lift > _TELLING_LIFT) & (examples.sum(axis=0) > 0.02 * examples.shape[0])
     unnamed = _thinned(examples, 1 - _NAMES_DROPPED * is_name[examples.indices], random)
     # Scraps of ordinary posts show that being short is no sign of the topic.
-    ordinary = stream[~doubtful][:_MOST_FRAGMENTS]
-    scraps = _thinned(
-        ordinary, random.uniform(0, 0.5, ordinary.shape[0])[rows_of(ordinary)], random
-    )
+    whole = ordinary[:_MOST_SCRAPS]
+    scraps = _thinned(whole, random.uniform(0, 0.5, whole.shape[0])[rows_of(whole)], random)
 
-    example_importance = _EXAMPLE_IMPORTANCE * max(1, stream.shape[0] / on.sum() / 4) ** 0.5
-    if not off.any():
-        # Nothing then shows which of the examples' words are only the style of their source.
-        example_importance /= 2
+    example_importance = _EXAMPLE_IMPORTANCE * np.sqrt(stream.shape[0] / on.sum())
     parts = [
         (examples, True, example_importance),
         (unnamed, True, example_importance),
         (others, False, example_importance),
-        (stream[~doubtful & ~false_friends], False, 1.0),
-        (stream[false_friends], False, _FALSE_FRIEND_IMPORTANCE),
-        (scraps, False, 3.0),
+        (found, True, _FOUND_IMPORTANCE),
+        (ordinary[~is_false_friend], False, 1.0),
+        (ordinary[is_false_friend], False, _FALSE_FRIEND_IMPORTANCE),
+        (scraps, False, _SCRAP_IMPORTANCE),
     ]
     matrices, labels, importance = zip(*parts, strict=True)
     sizes = [matrix.shape[0] for matrix in matrices]
@@ -71,8 +81,9 @@ def transfer(
         sparse.csr_array(sparse.vstack(matrices)),
         np.repeat(labels, sizes),
         np.repeat(importance, sizes),
-        _LIFT_SCALE * lift.clip(0, _HIGHEST_LIFT),
+        _LIFT_SCALE * lift,
         freedom=1,
+        caution=_CAUTION,
     )
 
 
@@ -81,27 +92,6 @@ def _lift(examples: sparse.csr_array, others: sparse.csr_array) -> Scores:
     floor = max(3e-4, 2 / examples.shape[0])
     here, there = (rows.sum(axis=0) / max(rows.shape[0], 1) for rows in (examples, others))
     return np.asarray(np.log((here + floor) / (there + floor)))
-
-
-def _telling(examples: sparse.csr_array, stream: sparse.csr_array) -> Marks:
-    is_common = examples.sum(axis=0) > 0.004 * examples.shape[0]
-    return np.asarray(is_common & (_lift(examples, stream) > _TELLING_LIFT))
-
-
-def _may_be_on_topic(examples: sparse.csr_array, stream: sparse.csr_array) -> Marks:
-    """The stream's posts with a telling word that keeps the company of others there.
-
-    `tornado` does, and `boston` does not.
-    """
-    lift, posts = _lift(examples, stream).clip(0), stream.sum(axis=0)
-    telling = _telling(examples, stream)
-    total = stream @ lift
-    usual = total.mean()
-    company = (stream.T @ total - posts * lift + 3 * usual) / (posts + 3)
-    attested = company[telling & (posts >= 5)]
-    best = np.quantile(attested, 0.95) if len(attested) else usual
-    trusted = telling & (company >= usual + 0.55 * (best - usual))
-    return np.asarray(stream @ trusted.astype(float) > 0)
 
 
 def _thinned(
