@@ -11,12 +11,12 @@ from .jobs.export import export_posts as export_posts
 from .jobs.importing import import_files as import_files
 from .jobs.keywords import keyword_set as keyword_set
 from .jobs.keywords import steer_keywords as steer_keywords
-from .jobs.labelling import audit_results as audit_results
 from .jobs.recall import topic_recall as topic_recall
 from .jobs.rejudging import rejudge as rejudge
 from .jobs.report import write_report as write_report
 from .jobs.sql import query as query
 from .jobs.status import status as status
+from .jobs.topic_details import audit_results as audit_results
 from .jobs.topic_details import describe_topic as describe_topic
 from .jobs.topic_details import list_topics as list_topics
 from .jobs.topic_details import try_topic as try_topic
