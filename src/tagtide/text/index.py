@@ -19,10 +19,14 @@ class WordIndex(NamedTuple):
 
 def index_words(texts: pl.Series, langs: pl.Series | None = None, min_posts: int = 1) -> WordIndex:
     """Index the words that could be keywords: no stop words, and in at least `min_posts` posts."""
-    vocabulary, matrix = _index(texts, words(pl.col("item")))
+    vocabulary, matrix = index_all_words(texts)
     common = np.bincount(matrix.indices, minlength=len(vocabulary)) >= min_posts
     kept = np.flatnonzero(common & ~is_stop_word(vocabulary, matrix, langs))
     return WordIndex(vocabulary.gather(kept), matrix[:, kept])
+
+
+def index_all_words(texts: pl.Series) -> WordIndex:
+    return _index(texts, words(pl.col("item")))
 
 
 def index_lists(lists: pl.Series) -> WordIndex:

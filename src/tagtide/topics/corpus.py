@@ -42,7 +42,7 @@ class Corpus:
         )
         terms = Terms.of(self.posts["text"])
         vocabulary = terms.vocabulary()
-        presence = terms.presence(Vocabulary(vocabulary))
+        presence = terms.presence(Vocabulary(vocabulary)).sorted_indices()
         # A word seen once tells little, and would keep a trace of that one post.
         least = 2 if self.posts.height >= LEAST_BACKGROUND else 1
         kept = np.flatnonzero(presence.sum(axis=0) >= least)

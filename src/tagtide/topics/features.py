@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from tagtide.text.words import in_parallel, words
+from tagtide.text.index import index_all_words
 
 PIECE = "~"
 """Marks a word's first or last five letters, which tie `flooding` and `#yycflood` to `flood`."""
@@ -33,22 +33,24 @@ class Vocabulary:
 
 
 class Terms(NamedTuple):
-    """Every word and piece of `height` texts, each beside its text's row."""
+    """The words of some texts and those words' pieces. Each distinct word is cut up only once."""
 
-    rows: NDArray[np.int32]
+    words_held: sparse.csr_array
     terms: pl.Series
-    height: int
+    owners: NDArray[np.int32]
+    """The column of `words_held` that each term comes from."""
 
     @classmethod
     def of(cls, texts: pl.Series) -> Self:
-        lists = in_parallel(texts.to_frame("text"), words(pl.col("text")))
-        found = lists.explode()
-        rows = np.repeat(np.arange(len(lists), dtype=np.int32), lists.list.len().to_numpy())
-        is_long = found.str.len_chars() >= _PIECE_LENGTH
-        long, long_rows = found.filter(is_long), rows[is_long.to_numpy()]
+        found, words_held = index_all_words(texts)
+        word, column = pl.col("word"), pl.int_range(pl.len())
+        is_long = word.str.len_chars() >= _PIECE_LENGTH
+        long, of_long = word.filter(is_long), column.filter(is_long)
         pieces = PIECE + long.str.head(_PIECE_LENGTH).append(long.str.tail(_PIECE_LENGTH))
-        terms = found.append(pieces).rename("word")
-        return cls(np.concatenate([rows, long_rows, long_rows]), terms, len(lists))
+        terms, owners = found.to_frame().select(
+            word.append(pieces), column.append(of_long).append(of_long).cast(pl.Int32)
+        )
+        return cls(words_held, terms, owners.to_numpy())
 
     def vocabulary(self) -> pl.Series:
         return self.terms.unique().sort()
@@ -56,8 +58,9 @@ class Terms(NamedTuple):
     def presence(self, vocabulary: Vocabulary) -> sparse.csr_array:
         """1 where a text holds a term of the vocabulary."""
         known, columns = vocabulary.find(self.terms)
-        shape = (self.height, vocabulary.size)
-        matrix = sparse.csr_array((np.ones(len(columns)), (self.rows[known], columns)), shape)
+        shape = (self.words_held.shape[1], vocabulary.size)
+        terms_of = sparse.csr_array((np.ones(len(columns)), (self.owners[known], columns)), shape)
+        matrix: sparse.csr_array = self.words_held @ terms_of
         matrix.data[:] = 1
         return matrix
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from tagtide.topics.features import Terms
+from tagtide.topics.features import Terms, Vocabulary
 from tagtide.topics.linear import Weights
 from tagtide.topics.topic import Scores
 
@@ -70,8 +70,9 @@ def _without_labels(weights: Weights) -> Weights:
 def _with_words_of(weights: Weights, texts: pl.Series) -> Weights:
     """Add the texts' new terms, with no weight yet."""
     terms = Terms.of(texts)
-    uses = pl.DataFrame([pl.Series("row", terms.rows), terms.terms]).unique()
-    new = uses.join(weights.words, on="word", how="anti").group_by("word").len()
+    found = terms.vocabulary()
+    uses = found.to_frame().with_columns(len=terms.presence(Vocabulary(found)).sum(axis=0))
+    new = uses.join(weights.words, on="word", how="anti")
     rarity = 1 + ((1 + len(texts)) / (1 + pl.col("len"))).log().round(5)
     new = new.select("word", rarity=rarity, lift=0.0, weight=0.0, from_labels=0.0)
     return replace(weights, words=pl.concat([weights.words, new]).sort("word"))

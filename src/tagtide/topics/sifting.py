@@ -34,7 +34,8 @@ def sift(stream: sparse.csr_array, lift: Scores) -> Marks:
 
 def with_kin(stream: sparse.csr_array, marked: Marks) -> Marks:
     """The `marked` posts, and those with a word that keeps much the same company as they do."""
-    columns = sparse.csr_array(sparse.hstack([marked[:, np.newaxis].astype(float), stream]))
+    as_column = sparse.csr_array(marked[:, np.newaxis].astype(float))
+    columns = sparse.csr_array(sparse.hstack([as_column, stream]))
     is_kin = _kinship(columns, np.arange(columns.shape[1]) == 0)[1:] > _CLOSE_KINSHIP
     return np.asarray(marked | (stream @ is_kin.astype(float) > 0))
 
@@ -48,7 +49,7 @@ def _marking_words(stream: sparse.csr_array, lift: Scores) -> Marks:
     share = posts / stream.shape[0]
     core |= (share > _PERVASIVE) & (likeness > _SLIGHT_LIKENESS * (posts + doubt) * (1 - share))
     if not core.any():
-        return core
+        return np.asarray(core)
     # One step only: further ones drift from floods to weather, and on to the climate.
     is_kin = _kinship(stream, core) > _LEAST_KINSHIP
     return np.asarray(core | (is_kin & (likeness > _SOME_LIKENESS * (posts + _DOUBT))))
@@ -61,7 +62,8 @@ def _likeness(stream: sparse.csr_array, lift: Scores) -> Scores:
     if not rest.any():
         return np.zeros(stream.shape[1])
     deviations = (rest - rest.mean()) / (rest.std() + 1e-9)
-    return np.bincount(stream.indices, deviations.clip(max=_MOST_FROM_A_POST), stream.shape[1])
+    capped = deviations.clip(max=_MOST_FROM_A_POST)
+    return np.bincount(stream.indices, capped, stream.shape[1]).astype(float)
 
 
 def _kinship(stream: sparse.csr_array, core: Marks) -> Scores:
