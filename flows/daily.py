@@ -23,7 +23,7 @@ from tagtide.tasks.daily import (
     summarise_events,
     survey_days,
 )
-from tagtide.tasks.upkeep import finish_daily_run
+from tagtide.tasks.upkeep import finish_daily_run, learn
 from tagtide.workspace import Workspace
 
 
@@ -43,6 +43,9 @@ def daily(workspace: str, day: date | None = None, method: EventMethod | None = 
         raise TagtideError(
             f"The posts of {day} are older than retention_days, so its events stay as they are."
         )
+    for topic in topic_names(folder, followed_only=True):
+        with faults.guard(topic):
+            learn(folder, topic)
     days = process_days(folder, LIVE, [day] if day else None, method=method, faults=faults)
     finish_daily_run(folder, days)
     faults.raise_any()

@@ -8,6 +8,7 @@ from prefect.client.schemas.filters import ArtifactFilter, FlowFilter, FlowRunFi
 
 from tagtide.jobs import alerts, compliance, erasure
 from tagtide.jobs.report import write_report
+from tagtide.jobs.topics import learn_when_ready
 from tagtide.messages import say
 from tagtide.store import LIVE
 from tagtide.tasks.step import step_task
@@ -28,6 +29,11 @@ def finish_daily_run(workspace: Workspace, days: Sequence[date]) -> None:
         for day in sorted(days)[-_REPORTED_DAYS:]:
             report(workspace, LIVE, day, day)
         prune(workspace, datetime.now(UTC))
+
+
+@step_task("learn {topic}")
+def learn(workspace: Workspace, topic: str) -> bool:
+    return learn_when_ready(workspace, topic)
 
 
 @step_task("check for removed posts")

@@ -7,15 +7,18 @@ with tracked as (
 ),
 
 latest as (
-    select topic, kind, quality, status, min(created_at) over (partition by topic) as added_at
+    select
+        topic, kind, quality, status, version,
+        min(created_at) over (partition by topic) as added_at
     from topics
     qualify version = max(version) over (partition by topic)
 )
 
 select
-    topic, kind, status, added_at, tracked_from, tracked_until,
+    topic, kind, status, version, added_at, tracked_from, tracked_until,
     (quality ->> 'precision')::double as precision,
-    (quality ->> 'recall')::double as recall
+    (quality ->> 'recall')::double as recall,
+    kind in ('words', 'describe') and (quality ->> 'background') is null as only_matches
 from latest
 full join tracked using (topic)
 order by topic

@@ -147,7 +147,7 @@ def test_nested_fields_are_columns_with_dots(tmp_path):
         (b'[{"text": "a"},\n{text: "b"}, {"text": "c"}]', "line 2, is not valid JSON"),
         (b'[{"a":' + b"[" * 100_000, "nested too deeply"),
         ('{"text": "é"}\n'.encode("cp1252") * 3, "line 1, is not UTF-8"),
-        (random.Random(0).randbytes(200_000), "not UTF-8|no text column"),
+        (random.Random(0).randbytes(200_000), "not UTF-8|no text or tags column"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

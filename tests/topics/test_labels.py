@@ -73,6 +73,24 @@ def test_an_audit_measures_and_never_trains(tagtide, workspace, tmp_path):
     assert not set(pl.read_csv(rest)["text"]) & set(pl.read_csv(sheet, separator=";")["text"])
 
 
+def test_a_poor_audit_shows_wherever_the_topic_does(tagtide, workspace, tmp_path):
+    add_topic(workspace, "floods", words=["soup"])
+    imported(tagtide, tmp_path, POSTS)
+    tagtide("label", "--audit", "--count", 60, "--out", sheet := tmp_path / "audit.csv")
+    fill_in(sheet, POSTS)
+    warning = "version 1 of the classifier accepts mostly off-topic posts"
+    assert warning in tagtide("label", "--from", sheet).err
+    assert "audit of version 1" in tagtide("topic", "list", "--format", "csv").out
+    tagtide("topic", "rejudge", "floods")
+    tagtide("report", "--out", report := tmp_path / "report.html")
+    tagtide("export", tmp_path / "shared", "--share", "--topic", "floods")
+    page, readme = (path.read_text("utf-8") for path in (report, tmp_path / "shared/README.md"))
+    assert warning in page
+    assert "It has learned nothing yet" in page
+    assert all("version 1 on 60 random posts, precision 0." in text for text in (page, readme))
+    assert "X's terms" not in readme
+
+
 def test_audit_intervals_cover_the_truth():
     random, covered = np.random.default_rng(0), []
     for _ in range(200):

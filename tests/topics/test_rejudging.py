@@ -6,6 +6,7 @@ from tagtide.flows import launch
 from tagtide.jobs.judging import judge_imported
 from tagtide.jobs.rejudging import rejudge
 from tagtide.jobs.topics import add_topic, change_topic
+from tagtide.posts import as_posts
 from tagtide.settings import Settings
 from tagtide.sources.recording import Recording
 from tests.support import rows
@@ -16,7 +17,13 @@ def test_windows_are_scored_anew_and_only_on_the_days_asked_for(workspace, prefe
     posts = stream(720).drop("on_topic")
     add_topic(workspace, "wet", match=["flood"])
     settings = Settings(window="24h", sampling={"rate": 0.5})
-    launch.replay(workspace, Recording(posts), "wet", settings=settings, events=False)
+    launch.replay(
+        workspace,
+        Recording(as_posts(posts.with_columns(source=pl.lit("made")))),
+        "wet",
+        settings=settings,
+        events=False,
+    )
     windows = "select tracked, on_topic, topic_version from windows order by window_start"
     before = rows(workspace, windows)
     kept = (
@@ -33,6 +40,18 @@ def test_windows_are_scored_anew_and_only_on_the_days_asked_for(workspace, prefe
     rejudge(workspace, "wet")
     assert rows(workspace, windows) == after
     assert rejudge(workspace, "wet")["posts"].item() == 0
+
+
+def test_days_are_those_of_the_workspaces_time_zone(tagtide, workspace, tmp_path):
+    posts = stream(720)
+    imported(tagtide, tmp_path, posts)
+    add_topic(workspace, "wet", match=["flood"])
+    assert tagtide("settings", "time_zone=Asia/Tokyo").code == 0
+    local = posts["created_at"].dt.convert_time_zone("Asia/Tokyo").dt.date()
+    judged = rejudge(workspace, "wet", first=local.min(), last=local.min())["posts"].item()
+    assert (
+        judged == (local == local.min()).sum() < (posts["created_at"].dt.day() == START.day).sum()
+    )
 
 
 def test_stored_posts_are_judged_again_by_the_new_version(tagtide, workspace, tmp_path):

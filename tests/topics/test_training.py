@@ -4,8 +4,9 @@ import pytest
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
+from tagtide.flows import launch
 from tagtide.jobs.topic_details import describe_topic
-from tagtide.jobs.topics import add_topic, change_topic, learn_when_ready, load_topic
+from tagtide.jobs.topics import add_topic, change_topic, load_topic
 from tagtide.topics import describing
 from tagtide.topics.corpus import EXAMPLE, Corpus
 from tagtide.topics.features import rarity_in, weigh
@@ -90,15 +91,17 @@ def test_words_match_at_first_and_learn_once_there_are_posts(workspace, tagtide,
     assert (learned.version, change_topic(workspace, "floods").version) == (2, 2)
 
 
-def test_words_learn_once_by_themselves(workspace, tagtide, tmp_path):
+def test_the_daily_run_teaches_words_once(workspace, tagtide, tmp_path, prefect_server):
     add_topic(workspace, "floods", words=["flood", "levee"])
     add_topic(workspace, "name", match=["flood"])
-    assert not learn_when_ready(workspace, "floods")
-    assert load_topic(workspace, "floods").version == 1
-    imported(tagtide, tmp_path, stream(500))
-    assert [learn_when_ready(workspace, "floods") for _ in range(2)] == [True, False]
+    versions = []
+    for posts in (stream(30), stream(500, seed=1), stream(100, seed=2)):
+        imported(tagtide, tmp_path, posts.drop("created_at"))
+        launch.run_daily(workspace)
+        versions.append([load_topic(workspace, name).version for name in ("floods", "name")])
+    assert versions == [[1, 1], [2, 1], [2, 1]]
     assert accepts(load_topic(workspace, "floods"), "river rain rescue") == [True]
-    assert not learn_when_ready(workspace, "name")
+    assert "Beyond its words" in tagtide("topic", "show", "floods").out
 
 
 def test_rare_words_do_not_spread_to_the_subject_around_them():

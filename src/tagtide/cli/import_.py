@@ -19,6 +19,9 @@ app = typer.Typer()
 def import_(
     context: typer.Context,
     files: Annotated[list[str], typer.Argument(help="Files, folders or quoted globs.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Read a table anew, in place of its earlier import.")
+    ] = False,
     *,
     columns: "ColumnNames",
 ) -> None:
@@ -30,4 +33,4 @@ def import_(
     """
     from tagtide.jobs.importing import import_files
 
-    say(str(import_files(workspace_of(context), files, columns=columns)))
+    say(str(import_files(workspace_of(context), files, columns=columns, replace=replace)))

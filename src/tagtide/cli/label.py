@@ -48,6 +48,7 @@ def label(
     from tagtide.jobs import labelling
     from tagtide.jobs.topic_details import audit_results
     from tagtide.jobs.topics import sole_topic
+    from tagtide.topics.audits import audit_warnings
 
     workspace = workspace_of(context)
     name = name or topic or sole_topic(workspace)
@@ -68,7 +69,9 @@ def label(
         version = labelling.learn_from_labels(workspace, name).version
         say(f"{name} is at version {version}. For old posts: tagtide topic rejudge {name}")
     if any(audited):
-        show(audit_results(workspace, name), output)
+        show(audits := audit_results(workspace, name), output)
+        for warning in audit_warnings(audits.row(0, named=True)):
+            say(warning)
 
 
 def _questions(

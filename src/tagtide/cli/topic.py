@@ -15,11 +15,12 @@ from tagtide.cli.common import (
 )
 from tagtide.cli.day_options import Days, takes_days
 from tagtide.cli.file_options import reads_files
-from tagtide.cli.topic_text import advice, summary
 from tagtide.errors import TagtideError
 from tagtide.messages import printable, say
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from tagtide.jobs.topics import Start
     from tagtide.readers import ColumnNames
 
@@ -78,7 +79,6 @@ def define(
     """
     from tagtide.jobs.examples import read_examples
     from tagtide.jobs.topics import add_topic, change_topic
-    from tagtide.readers import read_posts
     from tagtide.topics.functions import Function
     from tagtide.topics.plugged import TRIAL_TEXTS
 
@@ -95,7 +95,7 @@ def define(
         "model": model,
         "function": function,
         "exclude": _split(exclude),
-        "background": read_posts(background, columns=columns).posts if background else None,
+        "background": _texts_in(background, columns) if background else None,
         "positive": positive,
     }
     if examples:
@@ -135,6 +135,7 @@ def show_(context: typer.Context, name: Name, output: FormatOption = Format.tabl
     Example: tagtide topic show floods
     """
     from tagtide.jobs.topic_details import describe_topic
+    from tagtide.topics.wording import summary
 
     details = describe_topic(workspace_of(context), name)
     if output is Format.table:
@@ -159,11 +160,10 @@ def try_(
     Example: tagtide topic try floods "The river is over the bridge"
     """
     from tagtide.jobs.topic_details import try_topic
-    from tagtide.readers import read_posts
 
     if bool(texts) == bool(file):
         raise TagtideError("Give either some texts in quotes or --file FILE.")
-    posts = read_posts(file, columns=columns).posts if file else texts or []
+    posts = _texts_in([file], columns) if file else texts or []
     judged = try_topic(workspace_of(context), name, posts)
     show(judged.select("^id$", "on_topic", "score", "text"), output)
 
@@ -238,12 +238,19 @@ def trust(context: typer.Context, name: Name) -> None:
     say(f"{name} may now run on this computer.")
 
 
+def _texts_in(files: list[Path], columns: "ColumnNames") -> "pl.DataFrame":
+    from tagtide.readers import read_posts
+
+    return read_posts(files, columns=columns, need=["text"]).posts
+
+
 def _split(lists: list[str] | None) -> list[str] | None:
     return [name for names in lists for name in names.split(",")] if lists else None
 
 
 def _report(context: typer.Context, name: str) -> None:
     from tagtide.jobs.topic_details import describe_topic
+    from tagtide.topics.wording import advice, summary
 
     details = describe_topic(workspace_of(context), name)
     print(printable(summary(details, in_full=False)))

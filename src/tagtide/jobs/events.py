@@ -147,7 +147,7 @@ def _open(
     if day or topic or run:
         raise TagtideError("A file is taken whole. Leave out the day, topic and run, or the file.")
     if isinstance(posts, str | Path):
-        reading = read_posts(posts, columns=columns, need=("text or tags",))
+        reading = read_posts(posts, columns=columns)
         posts, notes = reading.posts, [str(reading.report), *notes]
     else:
         posts = _from_frame(posts.lazy().collect())

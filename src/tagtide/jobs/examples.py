@@ -1,6 +1,7 @@
 """Reading a topic's examples from files."""
 
 from contextlib import suppress
+from functools import partial
 
 import polars as pl
 
@@ -61,10 +62,11 @@ def plain_answer(cell: pl.Expr) -> pl.Expr:
 def _read(
     paths: Paths, label_column: str | None, columns: ColumnNames | None
 ) -> tuple[Reading, str | None]:
+    read = partial(read_posts, paths, columns=columns, need=["text"])
     if label_column:
-        return read_posts(paths, columns=columns, keep=[label_column]), label_column
+        return read(keep=[label_column]), label_column
     # Taking a labelled file for on-topic posts alone would train on its off-topic ones.
     for usual in _USUAL_LABEL_COLUMNS:
         with suppress(TagtideError):
-            return read_posts(paths, columns=columns, keep=[usual]), usual
-    return read_posts(paths, columns=columns), None
+            return read(keep=[usual]), usual
+    return read(), None

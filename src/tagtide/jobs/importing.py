@@ -7,6 +7,7 @@ from itertools import chain
 import polars as pl
 import pyarrow as pa
 
+from tagtide.jobs.reimporting import ImportedTables
 from tagtide.messages import progress
 from tagtide.posts import KEY, POST
 from tagtide.readers import Batch, ColumnNames, Reader, Report
@@ -27,18 +28,19 @@ _NOTICES_A_COMMIT = 1_000_000
 
 
 def import_files(
-    workspace: Workspace, paths: Paths, *, columns: ColumnNames | None = None
+    workspace: Workspace, paths: Paths, *, columns: ColumnNames | None = None, replace: bool = False
 ) -> Report:
     """Store the posts in files, folders and globs, and report what became of each row.
 
     Memory does not grow with the files. Importing twice changes nothing, so an import that was
-    stopped is finished by running it again.
+    stopped is finished by running it again. With `replace`, a table's posts take the place of
+    those that it gave before, as when it was read with the wrong column.
     """
     reader = Reader(
         paths,
         columns=columns,
         need=("text or tags", "created_at if given"),
-        known_sources=_sources_in(workspace),
+        sources=ImportedTables(workspace, replace),
     )
     importer = _Importer(workspace, reader.report)
     with progress("Importing", reader.size) as advance, ThreadPoolExecutor(1) as writer:
@@ -51,16 +53,9 @@ def import_files(
     if importer.timeless:
         reader.report.note(
             f"{importer.timeless:,} of the posts have no time, so they belong to no day. "
-            "If the file has times, name their column with --time-column."
+            "If the file has times, add --time-column NAME --replace."
         )
     return reader.report
-
-
-def _sources_in(workspace: Workspace) -> list[str]:
-    if not workspace.store.exists():
-        return []
-    with workspace.store.read() as session:
-        return [source for (source,) in session.rows("select distinct source from posts")]
 
 
 def _gathered(batches: Iterator[Batch]) -> Iterator[Batch]:

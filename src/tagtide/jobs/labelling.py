@@ -133,7 +133,7 @@ def read_sheet(
     """Store a sheet's answers, and return the posts that it answered."""
     current_version(workspace, topic)
     columns = ColumnNames(text="key", encoding=encoding)
-    rows = read_posts(path, columns=columns, keep=["on_topic"]).posts
+    rows = read_posts(path, columns=columns, need=["text"], keep=["on_topic"]).posts
     answer = pl.col("answer")
     rows = rows.select(
         key=pl.col("text").str.strip_chars(), answer=plain_answer(pl.col("on_topic"))

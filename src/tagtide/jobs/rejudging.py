@@ -1,6 +1,6 @@
 """Judging stored posts again with a topic's latest version."""
 
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import polars as pl
@@ -12,6 +12,7 @@ from tagtide.messages import progress
 from tagtide.store import LIVE
 from tagtide.store.runs import resolve_run, sample_run
 from tagtide.topics import Topic
+from tagtide.windows import Window
 from tagtide.workspace import Workspace
 
 _DAY = timedelta(days=1)
@@ -37,8 +38,9 @@ def rejudge(
     Nothing is fetched. Each day is stored whole, so an interrupted call can just be repeated.
     """
     latest = load_topic(workspace, topic)
-    since = datetime.combine(first or date(1, 1, 2), time(), UTC)
-    until = datetime.combine(last or date(9999, 1, 1), time(), UTC) + _DAY
+    zone = workspace.settings().time_zone
+    since = Window.of_day(first or date(1, 1, 3), zone).start
+    until = Window.of_day(last or date(9999, 1, 1), zone).end
     judged = 0
     with workspace.store.lingering():
         with workspace.store.read() as session:
@@ -49,8 +51,9 @@ def rejudge(
             )["day"]
         with progress("Judging stored posts", len(days)) as advance:
             for day in days:
-                judged += _judge_collected(workspace, latest, scope, day)
-                judged += judge_imported(workspace, latest, day, day + _DAY) if run == LIVE else 0
+                span = {"since": max(day, since), "until": min(day + _DAY, until)}
+                judged += _judge_collected(workspace, latest, scope, span)
+                judged += judge_imported(workspace, latest, **span) if run == LIVE else 0
                 advance(1)
     windows = rescore(workspace, run, topic)
     row = {"run": run, "version": latest.version, "posts": judged, "windows": windows}
@@ -58,9 +61,8 @@ def rejudge(
 
 
 def _judge_collected(
-    workspace: Workspace, topic: Topic, scope: dict[str, Any], day: datetime
+    workspace: Workspace, topic: Topic, scope: dict[str, Any], span: dict[str, datetime]
 ) -> int:
-    span = {"since": day, "until": day + _DAY}
     posts = workspace.store.query("outdated_posts", **scope, **span, version=topic.version)
     if posts.height:
         judged = judge(topic, posts).drop("text")

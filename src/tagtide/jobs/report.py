@@ -16,6 +16,7 @@ from tagtide.collector import collector_health, effective_settings
 from tagtide.errors import TagtideError
 from tagtide.files import replacing
 from tagtide.jobs.runs import stored_run
+from tagtide.jobs.topic_details import latest_audit
 from tagtide.messages import say
 from tagtide.report import Facts, collection, events, render, tag_map
 from tagtide.settings import Settings
@@ -123,6 +124,7 @@ def _read(workspace: Workspace, run: str | None, first: date, last: date) -> Fac
         recording=recording,
         collector=collector_health(workspace) if source and not recording else None,
         written_at=datetime.now(UTC),
+        audits={name: latest_audit(workspace, name) for name in frames["topics"]["topic"]},
         **frames,
     )
 

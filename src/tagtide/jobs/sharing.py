@@ -16,8 +16,10 @@ from tagtide.export.pseudonyms import Pseudonyms
 from tagtide.export.selection import Selection
 from tagtide.jobs.recall import topic_recall
 from tagtide.jobs.runs import stored_run
+from tagtide.jobs.topic_details import audit_results
 from tagtide.store import LIVE
 from tagtide.store.session import query_text
+from tagtide.topics import wording
 from tagtide.workspace import Workspace
 
 # The others hold paths, servers, spending and the addresses of alerts.
@@ -85,10 +87,12 @@ def _about_topic(
     used = pl.col("version").is_in(windows["topic_version"].implode())
     is_latest = (pl.col("version") == pl.max("version")) & (selection.run == LIVE)
     described = versions.filter(used | is_latest).to_dicts()
+    audits = audit_results(workspace, name)
     for one in described:
         given = json.loads(one["definition"])
-        shown = {key: given[key] for key in _PUBLIC_DEFINITION if given.get(key)}
-        one["definition"] = json.dumps(shown, ensure_ascii=False) if shown else None
+        shown = {key: given.get(key) for key in _PUBLIC_DEFINITION} | json.loads(one["quality"])
+        own = audits.filter(version=one["version"]).to_dicts()
+        one["facts"] = wording.facts(shown | {"kind": one["kind"], "audits": own})
     since: Any = windows["window_start"].min() or selection.since
     return {
         "topic": name,

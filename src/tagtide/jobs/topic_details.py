@@ -19,17 +19,24 @@ _LISTING = pl.Schema(
     {"topic": pl.String(), "kind": pl.String(), "status": pl.String(), "version": pl.Int64()}
     | dict.fromkeys(("on_topic", "off_topic", "labels"), pl.Int64())
     | dict.fromkeys(("precision", "recall"), pl.Float64())
+    | {"measured_by": pl.String()}
 )
 _WORDS_SHOWN = 15
 _EXAMPLES_SHOWN = 3
 
 
 def list_topics(workspace: Workspace) -> pl.DataFrame:
-    """One row a topic, with its numbers of examples and its cross-validated quality."""
-    rows = [one._asdict() | json.loads(one.quality) for one in topic_headings(workspace).values()]
-    return pl.DataFrame(
-        [[row.get(name) for name in _LISTING] for row in rows], _LISTING, orient="row"
-    )
+    """One row a topic, with its numbers of examples, and its audited or cross-validated quality."""
+    rows = []
+    for heading in topic_headings(workspace).values():
+        row = heading._asdict() | json.loads(heading.quality)
+        if audit := latest_audit(workspace, heading.topic):
+            row |= {key: audit[key] for key in ("precision", "recall")}
+            row["measured_by"] = f"audit of version {audit['version']}"
+        elif "recall" in row:
+            row["measured_by"] = "cross-validation"
+        rows.append([row.get(name) for name in _LISTING])
+    return pl.DataFrame(rows, _LISTING, orient="row")
 
 
 def describe_topic(workspace: Workspace, name: str) -> dict[str, Any]:
@@ -69,6 +76,10 @@ def audit_results(workspace: Workspace, topic: str) -> pl.DataFrame:
     shares = [f"{name}{end}" for name in ("precision", "recall") for end in ("", "_low", "_high")]
     counts = dict.fromkeys(("version", "accepted", "rejected"), pl.Int64())
     return pl.DataFrame(rows, counts | dict.fromkeys(shares, pl.Float64()), orient="row")
+
+
+def latest_audit(workspace: Workspace, topic: str) -> dict[str, Any] | None:
+    return next(audit_results(workspace, topic).iter_rows(named=True), None)
 
 
 def try_topic(workspace: Workspace, name: str, posts: pl.DataFrame | Sequence[str]) -> pl.DataFrame:

@@ -20,7 +20,7 @@ from tagtide.topics.linear import Weights, WordClassifier
 from tagtide.topics.names import clean_names
 from tagtide.topics.plugged import TRIAL_TEXTS, load_model
 from tagtide.topics.refining import refine
-from tagtide.topics.training import Trained, from_examples, from_words
+from tagtide.topics.training import Trained, from_examples, from_words, holds_a_seed
 from tagtide.topics.validation import cross_validate
 from tagtide.workspace import Workspace
 
@@ -110,6 +110,9 @@ def _train(
     if trained.on_topic is not None and background.height:
         accepted = trained.weights.log_odds(background["text"]) >= 0
         quality |= {"background": background.height, "background_accepted": int(accepted.sum())}
+        if definition.words:
+            is_named = holds_a_seed(definition.words, background["text"].filter(accepted))
+            quality["beyond_words"] = int((~is_named).sum())
     return trained, quality
 
 

@@ -1,7 +1,7 @@
 """Which of a table's columns holds what."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -66,6 +66,7 @@ class Wanted:
     columns: ColumnNames
     need: Sequence[Need]
     keep: Sequence[str]
+    tell: Callable[[str], None] = lambda _: None
 
     def found_in(self, names: Sequence[str]) -> dict[str, int]:
         """The position of each role's column, for the roles that have one."""
@@ -106,6 +107,9 @@ class Wanted:
                     f"Its columns are: {shown}. "
                     f"Name it with {' or '.join(_OPTIONS[role] for role in roles)}."
                 )
+        chosen = {role: names[found[role]] for role in _OPTIONS if role in found}
+        if any(_plain(name) != _plain(role) for role, name in chosen.items()):
+            self.tell(f"Columns: {', '.join(f'{_OPTIONS[r]} {n!r}' for r, n in chosen.items())}.")
         return found
 
     def likeness_to_header(self, cells: Sequence[str]) -> int:

@@ -21,6 +21,7 @@ from tagtide.readers.platforms.x_v1 import ACCOUNT_ARCHIVE
 from tagtide.readers.repeats import each_once, has_repeats, with_distinct_ids
 from tagtide.readers.report import NOTICES, Report
 from tagtide.readers.sheets import read_parquet, read_workbook
+from tagtide.readers.table_sources import TableSources
 from tagtide.readers.tables import Table
 from tagtide.readers.unpacking import File, find_files, is_cut_off, unpack
 
@@ -52,7 +53,7 @@ def read_posts(
     paths: Paths,
     *,
     columns: ColumnNames | None = None,
-    need: Sequence[Need] = ("text",),
+    need: Sequence[Need] = ("text or tags",),
     keep: Sequence[str] = (),
 ) -> Reading:
     """Read files, folders and globs into one frame, in order, with each post once.
@@ -79,18 +80,17 @@ class Reader:
         paths: Paths,
         *,
         columns: ColumnNames | None = None,
-        need: Sequence[Need] = ("text",),
+        need: Sequence[Need],
         keep: Sequence[str] = (),
-        known_sources: Iterable[str] = (),
+        sources: TableSources | None = None,
     ) -> None:
-        """A table that is one of `known_sources` under a new name keeps that source."""
+        self.report = Report()
         self._given = [paths] if isinstance(paths, str | Path) else list(paths)
         self._files = find_files(self._given)
-        self._wanted = Wanted(columns or ColumnNames(), tuple(need), keep)
-        self._sources = {source.rpartition("-")[2]: source for source in known_sources}
+        self._wanted = Wanted(columns or ColumnNames(), tuple(need), keep, self.report.note)
+        self._sources = sources or TableSources()
         self._long_posts = LongPosts()
         self.size = sum(path.stat().st_size for path in self._files)
-        self.report = Report()
 
     def batches(self, advance: Callable[[float], None] = lambda _: None) -> Iterator[Batch]:
         """At least one batch, or an error. `advance` is told of the bytes read, out of `size`."""

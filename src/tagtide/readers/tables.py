@@ -1,7 +1,5 @@
 """A table's rows, with a column for each role, as entries."""
 
-import hashlib
-import re
 from collections.abc import Iterator
 
 import polars as pl
@@ -11,20 +9,19 @@ from tagtide.posts import POST, TIME
 from tagtide.readers.columns import Wanted
 from tagtide.readers.entries import KEPT, as_entries, language_code, stored_tags
 from tagtide.readers.report import Report
+from tagtide.readers.table_sources import TableSources
 from tagtide.readers.times import TimeReader, UnclearDates
 from tagtide.readers.unpacking import File
 
 _IDS = ("id", "reply_to", "quote_of", "repost_of", "author")
 _MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "null", "NULL", "None", "\\N"]
-_NAMING_ROWS = 3
 _TAG_IN_OBJECT = r"""["'](?:text|tag|name)["']\s*:\s*"""
 
 
 class Table:
     """Turns one file's batches into entries, and keeps what must carry from one to the next."""
 
-    def __init__(self, file: File, wanted: Wanted, sources: dict[str, str], report: Report) -> None:
-        """`sources` maps the mark of each table seen before to its source, and gains this one."""
+    def __init__(self, file: File, wanted: Wanted, sources: TableSources, report: Report) -> None:
         self._file, self._wanted, self._sources, self._report = file, wanted, sources, report
         self._times = TimeReader(file.name, wanted.columns.date_order, wanted.columns.time_zone)
         self._source: str | None = None
@@ -51,7 +48,7 @@ class Table:
             rows = _from_twarc_csv(rows)
         rows = as_entries(rows.drop("clock", "retweeted_handle", strict=False))
         if rows["source"].has_nulls():
-            self._source = self._source or self._source_for(rows)
+            self._source = self._source or self._sources.source_for(self._file, rows)
             rows = rows.with_columns(pl.col("source").fill_null(self._source))
         has_words = pl.col("text").is_not_null()
         if "text" not in self._wanted.need:
@@ -106,15 +103,6 @@ class Table:
             )
         fault = pl.when(unread & needs_times).then(pl.lit("unreadable time"))
         return rows.with_columns(pl.col("kind").fill_null(fault), created_at=times)
-
-    def _source_for(self, rows: pl.DataFrame) -> str:
-        """The file's name, and a mark of its first rows that a copy or a longer version shares."""
-        opening = rows.head(_NAMING_ROWS).select(
-            "id", "text", "tags", pl.col("created_at").dt.epoch()
-        )
-        mark = hashlib.sha256(repr(opening.rows()).encode()).hexdigest()[:10]
-        stem = re.sub(r"[^\w.-]+", "_", self._file.unpacked_name.stem)[:60]
-        return self._sources.setdefault(mark, f"{stem}-{mark}")
 
 
 def _tidy_text(role: str, cell: pl.Expr, is_guarded: bool) -> pl.Expr:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from tagtide.report import wording
 from tagtide.report.collection import Totals
 from tagtide.report.facts import Facts, Row
+from tagtide.topics.audits import audit_warnings
 from tagtide.windows import Window
 
 Level = Literal["bad", "warning", "good", "note"]
@@ -39,7 +40,8 @@ def checkup(facts: Facts, totals: Mapping[str, Totals]) -> Checkup:
     found = [*_outages(facts, bool(totals)), *_days(facts), *_collector(facts)]
     faults: dict[Finding, list[str]] = {}
     for topic in facts.topics.to_dicts():
-        for finding in _topic(facts, topic, totals.get(topic["topic"])):
+        tracking = _topic(facts, topic, totals.get(topic["topic"]))
+        for finding in (*tracking, *_classifier(facts, topic)):
             faults.setdefault(finding, []).append(topic["topic"])
     for (level, text), names in faults.items():
         is_general = set(names) == set(totals).union(*faults.values())
@@ -130,6 +132,16 @@ def _topic(facts: Facts, topic: Row, totals: Totals | None) -> Iterator[Finding]
             f"The last finished window ended at {wording.moment(ended, facts.zone)}.",
         )
     yield from _recall(totals, facts.settings.alerts.min_recall)
+
+
+def _classifier(facts: Facts, topic: Row) -> Iterator[Finding]:
+    if topic["topic"] not in facts.topic_names:
+        return
+    if topic["only_matches"]:
+        yield Finding("note", "It has learned nothing yet, so only posts with its words count.")
+    audit = facts.audits[topic["topic"]]
+    if audit and audit["version"] == topic["version"]:
+        yield from (Finding("warning", text) for text in audit_warnings(audit))
 
 
 def _recall(totals: Totals, least: float) -> Iterator[Finding]:

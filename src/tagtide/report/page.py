@@ -14,6 +14,7 @@ from tagtide.report.facts import Facts, Row
 from tagtide.report.timeline import Timeline
 from tagtide.settings.source import SourceSettings
 from tagtide.store import ALL
+from tagtide.topics.wording import audit_in_words
 
 _HEADLINES = 5
 _OUTAGES_LISTED = 12
@@ -102,4 +103,5 @@ def _environment() -> Environment:
             "trend", "web_link",
         )
     }  # fmt: skip
+    environment.filters["audit_in_words"] = audit_in_words
     return environment

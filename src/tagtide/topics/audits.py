@@ -1,6 +1,7 @@
 """How good a classifier is on posts drawn at random."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import betaincinv
@@ -22,6 +23,7 @@ class Estimate(NamedTuple):
     high: float | None
 
 
+_POOR = 0.5
 _UNKNOWN = Estimate(None, None, None)
 
 
@@ -51,3 +53,17 @@ def audited_recall(accepted: Stratum, rejected: Stratum) -> Estimate:
     low, high = np.quantile(may_catch / (may_catch + may_miss), _TAILS)
     recall = caught / (caught + missed)
     return Estimate(recall, min(float(low), recall), max(float(high), recall))
+
+
+def audit_warnings(audit: Mapping[str, Any]) -> Iterator[str]:
+    """A sentence for each measure whose whole interval is poor."""
+    faults = {
+        "precision": "accepts mostly off-topic posts",
+        "recall": "rejects most on-topic posts",
+    }
+    for measure, fault in faults.items():
+        if (high := audit[f"{measure}_high"]) is not None and high < _POOR:
+            yield (
+                f"An audit found that version {audit['version']} of the classifier {fault}. "
+                "Teach it with `tagtide label`, or change its words or examples."
+            )

@@ -16,8 +16,8 @@ from tagtide.topics.corpus import Corpus
 from tagtide.topics.encoder import Encoder, Vectors, load_encoder
 from tagtide.topics.names import Names
 from tagtide.topics.spreading import company
-from tagtide.topics.topic import Marks, Scores
-from tagtide.topics.training import LEAST_SEED_POSTS, Trained, from_guesses, unlearned
+from tagtide.topics.topic import LEAST_SEED_POSTS, Marks, Scores
+from tagtide.topics.training import Trained, from_guesses, unlearned
 
 _RANDOM_POSTS = 5000
 _PROMISING_POSTS = 1000

@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 THRESHOLD = 0.5
+LEAST_SEED_POSTS = 20
 _BATCH = 50_000
 Scores = NDArray[np.float64]
 Marks = NDArray[np.bool_]

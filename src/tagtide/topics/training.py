@@ -16,10 +16,9 @@ from tagtide.topics.linear import Weights
 from tagtide.topics.names import Names
 from tagtide.topics.sifting import with_kin
 from tagtide.topics.spreading import spread
-from tagtide.topics.topic import Marks, Scores
+from tagtide.topics.topic import LEAST_SEED_POSTS, Marks, Scores
 from tagtide.topics.transfer import Lesson, transfer
 
-LEAST_SEED_POSTS = 20
 _LEAST_POSTS_OF_A_SEED = 5
 # Spreading from rarer words ends in the large subject around them: from floods, in all local news.
 _RARE_SHARE = 0.01
@@ -47,7 +46,7 @@ def from_words(seeds: Sequence[str], background: pl.DataFrame) -> Trained:
     if background.height < LEAST_BACKGROUND:
         return unlearned(spellings)
     corpus = Corpus(background)
-    marked = Names(spellings).found_in(corpus.posts["text"])
+    marked = holds_a_seed(seeds, corpus.posts["text"])
     if min(marked.sum(), (~marked).sum()) < LEAST_SEED_POSTS:
         return unlearned(spellings)
     is_seed = corpus.vocabulary.is_in(" ".join(spellings).replace("#", "").split()).to_numpy()
@@ -55,11 +54,7 @@ def from_words(seeds: Sequence[str], background: pl.DataFrame) -> Trained:
     is_rare = marked.mean() < _RARE_SHARE
     guessed = with_kin(company, marked) if is_rare else spread(company, marked, corpus.off)
     holders = corpus.posts["text"].filter(marked)
-    rare = [
-        seed
-        for seed in seeds
-        if Names(_with_plurals([seed])).found_in(holders).sum() < _LEAST_POSTS_OF_A_SEED
-    ]
+    rare = [seed for seed in seeds if holds_a_seed([seed], holders).sum() < _LEAST_POSTS_OF_A_SEED]
     lesson = _plain_lesson(corpus.presence, guessed)._replace(freedom=_FREEDOM_WITH_GUESSES)
     return Trained(_fit(corpus, lesson, _with_plurals(rare)), corpus.posts.filter(guessed))
 
@@ -76,6 +71,10 @@ def from_examples(corpus: Corpus, rows: Marks | None = None) -> Trained:
         guessed = on if guessed.all() else guessed
         lesson = _plain_lesson(presence, guessed)
     return Trained(_fit(corpus, lesson), corpus.posts.filter(rows).filter(guessed))
+
+
+def holds_a_seed(seeds: Sequence[str], texts: pl.Series) -> Marks:
+    return Names(_with_plurals(seeds)).found_in(texts)
 
 
 def from_guesses(corpus: Corpus, guessed: Marks, importance: Scores) -> Trained:

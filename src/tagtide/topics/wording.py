@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from tagtide.topics.topic import LEAST_SEED_POSTS
+
 _LISTS = {
     "match": "Names",
     "words": "Words",
@@ -15,8 +17,13 @@ _LISTS = {
 
 def summary(details: dict[str, Any], in_full: bool) -> str:
     heading = "{topic}: version {version}, {status}, from --{kind}".format(**details)
-    lines = [*_definition(details), *_quality(details), *(_examples(details) if in_full else ())]
-    return "\n".join([heading, *(f"  {name + ':':<17}{text}" for name, text in lines)])
+    lines = [*facts(details), *(_examples(details) if in_full else ())]
+    return "\n".join([heading, *(f"  {name + ':':<18}{text}" for name, text in lines)])
+
+
+def facts(details: dict[str, Any]) -> list[tuple[str, str]]:
+    """What a version was made from and how good it is, each with a heading."""
+    return [*_definition(details), *_quality(details)]
 
 
 def advice(details: dict[str, Any]) -> Iterator[str]:
@@ -24,13 +31,13 @@ def advice(details: dict[str, Any]) -> Iterator[str]:
     if kind in ("examples", "words", "describe") and "background" not in details:
         state = {
             "examples": "has seen no ordinary posts, so it may accept too many",
-            "words": "only matches its words, since too few posts here hold them",
+            "words": f"only matches its words until {LEAST_SEED_POSTS} posts here hold one",
             "describe": "only matches related words, since too few posts here fit the sentence",
         }[kind]
         yield (
             f"{name} {state}. Import or collect posts and run `tagtide topic train {name}`, "
             "or give --background FILE."
-        )
+        ) + " The daily run tries that too." * (kind != "examples")
     if note := details.get("language_note"):
         yield note
     if details["version"] > 1:
@@ -39,12 +46,12 @@ def advice(details: dict[str, Any]) -> Iterator[str]:
 
 def _definition(details: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for key, name in (("describe", "Sentence"), ("model", "Model"), ("function", "Function")):
-        if key in details:
+        if details.get(key):
             yield name, details[key]
     for key, name in _LISTS.items():
         if details.get(key):
             yield name, ", ".join(details[key])
-    if details["kind"] == "describe" and details["literals"]:
+    if details["kind"] == "describe" and details.get("literals"):
         yield "Related words", ", ".join(details["literals"][:15])
 
 
@@ -61,15 +68,22 @@ def _quality(details: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if count := details.get("background"):
         share = details["background_accepted"] / count
         yield "Background", f"{count:,} posts, of which it accepts {share:.1%}"
+    if (beyond := details.get("beyond_words")) is not None:
+        yield "Beyond its words", f"{beyond:,} of those {details['background_accepted']:,} posts"
     if details.get("labels"):
         yield "Labels", f"{details['labels']:,}"
     for audit in details["audits"][:1]:
-        measured = [
-            f"{key} {audit[key]:.2f} ({audit[f'{key}_low']:.2f} to {audit[f'{key}_high']:.2f})"
-            for key in ("precision", "recall")
-            if audit[key] is not None
-        ]
-        yield "Audit", ", ".join([f"version {audit['version']}", *measured])
+        yield "Audit", audit_in_words(audit)
+
+
+def audit_in_words(audit: dict[str, Any]) -> str:
+    measured = [
+        f"{key} {audit[key]:.2f} ({audit[f'{key}_low']:.2f} to {audit[f'{key}_high']:.2f})"
+        for key in ("precision", "recall")
+        if audit[key] is not None
+    ]
+    posts = audit["accepted"] + audit["rejected"]
+    return ", ".join([f"version {audit['version']} on {posts:,} random posts", *measured])
 
 
 def _examples(details: dict[str, Any]) -> Iterator[tuple[str, str]]:
