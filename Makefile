@@ -8,8 +8,9 @@ RUN := $(UV) run --frozen
 demo: | $(UV)
 	$(RUN) --no-dev tagtide demo
 
+# Many tests wait on fake servers, so three workers keep even two cores busy.
 test: | $(UV)
-	$(RUN) pytest -n auto --maxprocesses 4 --dist loadfile
+	$(RUN) pytest -n 3 --dist loadfile
 
 lint: | $(UV)
 	$(UV) lock --check

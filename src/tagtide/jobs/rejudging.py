@@ -46,6 +46,11 @@ def rejudge(
         with workspace.store.read() as session:
             run = resolve_run(session, run)
             scope = {"run": run, "sample_run": sample_run(session, run), "topic": topic}
+            spans = session.apply("windows_between", run=run, topic=topic, since=since, until=until)
+            windows = [Window(*span) for span in spans]
+            # A window records one version, so it is judged whole.
+            since = min([since, *(window.start for window in windows)])
+            until = max([until, *(window.end for window in windows)])
             days = session.query(
                 "outdated_days", **scope, version=latest.version, since=since, until=until
             )["day"]
@@ -55,8 +60,8 @@ def rejudge(
                 judged += _judge_collected(workspace, latest, scope, span)
                 judged += judge_imported(workspace, latest, **span) if run == LIVE else 0
                 advance(1)
-    windows = rescore(workspace, run, topic)
-    row = {"run": run, "version": latest.version, "posts": judged, "windows": windows}
+        rescore(workspace, run, latest, windows)
+    row = {"run": run, "version": latest.version, "posts": judged, "windows": len(windows)}
     return pl.DataFrame([row])
 
 

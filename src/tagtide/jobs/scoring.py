@@ -10,7 +10,6 @@ from tagtide.collector import population
 from tagtide.jobs.judging import judge
 from tagtide.jobs.observing import observed, window_scope
 from tagtide.jobs.runs import Run, stored_run
-from tagtide.jobs.topics import load_topic
 from tagtide.sampling import estimate_recall
 from tagtide.sources.recording import Recording
 from tagtide.store import LIVE, Session
@@ -116,17 +115,9 @@ def _yields(matched: pl.DataFrame, keywords: Sequence[str]) -> pl.DataFrame:
     return listed.join(counts, on="keyword", how="left").fill_null(0)
 
 
-def rescore(workspace: Workspace, run: str, topic: str) -> int:
-    """Refresh a topic's windows after its posts were judged again, and count them."""
-    scored, judged_by = stored_run(workspace, run), load_topic(workspace, topic)
-    with workspace.store.lingering():
-        with workspace.store.read() as session:
-            spans = session.rows(
-                "select window_start, window_end from windows where run = $run and topic = $topic",
-                run=run,
-                topic=topic,
-            )
-        for span in sorted(spans):
-            scoring = Scoring(workspace, scored, judged_by, Window(*span))
-            scoring.step.bring_up_to_date(workspace.store, scoring.rows, scoring.record_yields)
-    return len(spans)
+def rescore(workspace: Workspace, run: str, topic: Topic, windows: Sequence[Window]) -> None:
+    """Refresh windows whose posts this version of the topic has judged again."""
+    scored = stored_run(workspace, run)
+    for window in windows:
+        scoring = Scoring(workspace, scored, topic, window)
+        scoring.step.bring_up_to_date(workspace.store, scoring.rows, scoring.record_yields)
