@@ -16,7 +16,7 @@ from tagtide.text import hashtags
 
 def jetstream(messages: Sequence[str]) -> pl.DataFrame:
     """Events of either protocol. `seq` is the cursor: v2's `seq`, or v1's `time_us`."""
-    return _entries(messages, bluesky.JETSTREAM)
+    return _entries(messages, bluesky.JETSTREAM, bluesky.JETSTREAM_V1)
 
 
 def x_v2(messages: Sequence[str]) -> pl.DataFrame:

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from tagtide.sources import feed, web
 
 BATCH = 20_000
-_BACKLOG = 4_000
+_BACKLOG = 10_000
 """So many messages are not live ones, and are handed over without waiting for more."""
 DEAD_SECONDS = 40.0
 _OPEN_SECONDS, _PING_SECONDS = 10, 2

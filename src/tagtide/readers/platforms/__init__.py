@@ -12,6 +12,7 @@ FORMATS = (
     x_scrapers.SNSCRAPE,
     x_scrapers.ZEESCHUIMER,
     bluesky.JETSTREAM,
+    bluesky.JETSTREAM_V1,
     bluesky.POST_VIEW,
     mastodon.STATUS,
     mastodon.STREAM,

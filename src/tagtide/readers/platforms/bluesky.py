@@ -50,17 +50,21 @@ def _from_record(uri: pl.Expr) -> dict[str, pl.Expr]:
     }
 
 
-def _arrange_jetstream(records: pl.LazyFrame) -> pl.LazyFrame:
-    """A post's time is its event's, because the author's app may claim any time."""
+def _arrange_v2(records: pl.LazyFrame) -> pl.LazyFrame:
     # A server's operator can overwrite `time`, which is then no place to resume from.
-    seen_at = pl.coalesce(at("payload.witnessedAt"), at("payload.time"))
-    events = records.select(
-        "line",
-        *(pl.coalesce(at(f"payload.{name}"), at(f"commit.{name}")) for name in _COMMIT),
-        *(pl.coalesce(at(f"payload.{name}"), name) for name in _ACCOUNT),
-        created_at=iso_time(seen_at).fill_null(at("time_us").cast(TIME)),
-        seq=pl.coalesce(at("payload.seq"), "time_us"),
+    seen_at = iso_time(pl.coalesce("witnessedAt", "time"))
+    return _arrange_events(records.unnest("payload").with_columns(created_at=seen_at))
+
+
+def _arrange_v1(records: pl.LazyFrame) -> pl.LazyFrame:
+    seq = at("time_us")
+    return _arrange_events(
+        records.unnest("commit").with_columns(created_at=seq.cast(TIME), seq=seq)
     )
+
+
+def _arrange_events(events: pl.LazyFrame) -> pl.LazyFrame:
+    """A post's time is its event's, because the author's app may claim any time."""
     of_post = at("collection") == _POSTS
     uri = pl.when(of_post).then(pl.format(f"at://{{}}/{_POSTS}/{{}}", "did", "rkey"))
     return events.select(
@@ -91,23 +95,24 @@ def _arrange_views(records: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def _is_event(record: dict[str, Any]) -> bool:
+def _is_v2(record: dict[str, Any]) -> bool:
     payload = record.get("payload")
-    is_v2 = isinstance(payload, dict) and "jetstream" in str(payload.get("$type"))
-    return is_v2 or {"did", "time_us", "kind"} <= record.keys()
+    return isinstance(payload, dict) and "jetstream" in str(payload.get("$type"))
 
 
 JETSTREAM = Format(
     "Bluesky Jetstream",
     "bluesky",
-    _is_event,
-    {
-        **_ACCOUNT,
-        "time_us": NUMBER,
-        "commit": _COMMIT,
-        "payload": {**_ACCOUNT, **_COMMIT, "seq": NUMBER, "time": TEXT, "witnessedAt": TEXT},
-    },
-    _arrange_jetstream,
+    _is_v2,
+    {"payload": {**_ACCOUNT, **_COMMIT, "seq": NUMBER, "time": TEXT, "witnessedAt": TEXT}},
+    _arrange_v2,
+)
+JETSTREAM_V1 = Format(
+    "Bluesky Jetstream",
+    "bluesky",
+    lambda record: {"did", "time_us", "kind"} <= record.keys(),
+    {**_ACCOUNT, "time_us": NUMBER, "commit": _COMMIT},
+    _arrange_v1,
 )
 POST_VIEW = Format(
     "Bluesky posts",
