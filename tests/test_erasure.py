@@ -18,7 +18,7 @@ from tagtide.jobs.report import write_report
 from tagtide.plan import Plan, TopicPlan, publish, published
 from tagtide.posts import as_posts
 from tagtide.settings import Sampling
-from tagtide.store import Store, labels
+from tagtide.store import Store, rewording
 from tagtide.store.erasure import NOTICE_DAYS, edit_posts, erase_authors, erase_posts
 from tagtide.store.posts import add_posts
 from tagtide.workspace import Workspace
@@ -166,7 +166,7 @@ def test_forgetting_an_author_leaves_no_byte_and_keeps_the_rest(used, tagtide):
         "2024-05-01.html",
         "prefect.db",
     }
-    assert published(used).topics[0].keywords == [f"{labels.ERASED} rally", "flood"]
+    assert published(used).topics[0].keywords == [f"{rewording.ERASED} rally", "flood"]
     assert rows(used, "select count(*) from event_posts anti join posts on id = post_id") == [(0,)]
     assert rows(used, "from erasures") == []
 
@@ -177,7 +177,7 @@ def test_a_label_stays_while_another_post_supplies_it(used):
     assert holders(used, TRACES[1]) >= {"events", "tagsets", "prefect.db"}
 
 
-@pytest.mark.parametrize(("owner", "step"), [(labels, "reword"), (Store, "rewrite")])
+@pytest.mark.parametrize(("owner", "step"), [(rewording, "reword"), (Store, "rewrite")])
 def test_the_next_purge_finishes_one_that_was_cut_short(used, monkeypatch, owner, step):
     def killed(*_):
         raise KeyboardInterrupt

@@ -15,7 +15,7 @@ from tagtide.errors import TagtideError
 from tagtide.jobs.inbox import drain
 from tagtide.jobs.report import redo_reports
 from tagtide.plan import publish, published
-from tagtide.store import Session, artifacts, labels
+from tagtide.store import Session, artifacts, rewording
 from tagtide.store.erasure import erase_authors, erase_posts, expire_posts
 from tagtide.workspace import Workspace
 
@@ -137,21 +137,21 @@ def _clear_disk(workspace: Workspace, expired: int = 0) -> Purge:
 def _clear_labels(workspace: Workspace) -> None:
     records = workspace.state / "prefect" / "prefect.db"
     with workspace.store.read() as session:
-        stored = labels.stored_labels(session)
+        stored = rewording.stored_labels(session)
     shown = pl.Series(artifacts.artifact_strings(records), dtype=pl.String)
     settings = workspace.settings().model_dump_json(include={"tracking", "topics"})
-    gone = labels.unsupplied(workspace.store, pl.concat([stored, shown]), settings)
-    artifacts.delete_artifacts(records, labels.rewordings(shown, gone))
-    changes = labels.rewordings(stored, gone)
+    gone = rewording.unsupplied(workspace.store, pl.concat([stored, shown]), settings)
+    artifacts.delete_artifacts(records, rewording.rewordings(shown, gone))
+    changes = rewording.rewordings(stored, gone)
     _reword_plan(workspace, changes)
     with workspace.store.write() as session:
-        labels.reword(session, changes)
+        rewording.reword(session, changes)
 
 
 def _reword_plan(workspace: Workspace, changes: Mapping[str, str]) -> None:
     plan = published(workspace)
     if plan and any(word in changes for topic in plan.topics for word in topic.keywords):
         for topic in plan.topics:
-            topic.keywords = labels.reworded(topic.keywords, changes)
-            topic.selection = labels.reworded(topic.selection, changes)
+            topic.keywords = rewording.reworded(topic.keywords, changes)
+            topic.selection = rewording.reworded(topic.selection, changes)
         publish(workspace, plan)

@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 import polars as pl
 
 from tagtide.posts import KEY, TIME
-from tagtide.store.labels import terms_of
 from tagtide.store.post_keys import ALWAYS, Span, find_posts, spans_around, within
 from tagtide.store.posts import CLOCK_SLACK
+from tagtide.store.rewording import terms_of
 from tagtide.store.session import Session
 
 NOTICE_DAYS = 7
