@@ -80,6 +80,8 @@ FUNCTIONS = {
     "run_hourly, a day of a recording": "run_hourly(workspace)",
     "query": "query(workspace, 'from posts limit 1000')",
     "status": "status(workspace)",
+    "undo_import": "undo_import(workspace, tagtide.query(workspace, 'from imports')[0, 0])",
+    "import_files, again": "import_files(workspace, posts)",
     "forget": f"forget(workspace, posts=['{FIRST_ID + 7}'])",
     "remove_topic": "remove_topic(workspace, 'news')",
 }

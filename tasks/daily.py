@@ -5,8 +5,8 @@ from datetime import date
 
 from prefect.artifacts import create_table_artifact
 
-from tagtide.jobs.daily import EVENTS, LATTICE, PARTITIONS, link_days, stale_days
-from tagtide.jobs.days import Batch, Day, Scope, survey
+from tagtide.jobs.daily import EVENTS, LATTICE, PARTITIONS, link_days
+from tagtide.jobs.days import Batch, Day, Scope, stale_days, survey
 from tagtide.jobs.judging import judge_days
 from tagtide.store import LIVE
 from tagtide.tasks.step import outcome, step_task

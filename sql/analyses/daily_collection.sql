@@ -8,7 +8,8 @@ select
     sum(on_topic)::bigint as on_topic,
     round(sum(on_topic) / nullif(sum(tracked), 0), 3) as share_on_topic,
     round(sum(estimated_missed)) as estimated_missed,
-    count(*) filter (tracked >= budget) as windows_at_budget
+    -- Pacing seldom spends the very last of a budget. The report counts them the same way.
+    count(*) filter (tracked >= 0.95 * budget) as windows_at_budget
 from windows
 group by run, topic, day
 order by run, topic, day

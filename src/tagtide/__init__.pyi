@@ -11,6 +11,7 @@ from .jobs.export import export_posts as export_posts
 from .jobs.importing import import_files as import_files
 from .jobs.keywords import keyword_set as keyword_set
 from .jobs.keywords import steer_keywords as steer_keywords
+from .jobs.known_tables import undo_import as undo_import
 from .jobs.recall import topic_recall as topic_recall
 from .jobs.rejudging import rejudge as rejudge
 from .jobs.report import write_report as write_report

@@ -23,6 +23,10 @@ POST = pl.Schema(
     }
 )
 
+# A table's source ends in a mark of its first rows' words, and then one of their ids and times.
+WORD_DIGITS, DETAIL_DIGITS = 8, 6
+TABLE_MARK = f"-[0-9a-f]{{{WORD_DIGITS + DETAIL_DIGITS}}}$"
+
 
 def as_posts(frame: pl.DataFrame) -> pl.DataFrame:
     """Give a frame the columns of `POST`, then its own. Null tags are read from the text."""

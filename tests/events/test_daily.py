@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 from tagtide.errors import TagtideError
-from tagtide.jobs.daily import EVENTS, LATTICE, PARTITIONS, candidate_days, link_days, stale_days
-from tagtide.jobs.days import Scope, batches, survey
+from tagtide.jobs.daily import EVENTS, LATTICE, PARTITIONS, candidate_days, link_days
+from tagtide.jobs.days import Scope, batches, stale_days, survey
 from tagtide.jobs.events import find_events
 from tagtide.jobs.topics import add_topic
 from tagtide.lattice import METHODS

@@ -91,7 +91,7 @@ def _insert_window(insert, start, keywords):
 def _insert_event(insert, day, event, label, story, posts):
     shared = {"day": day, "event": event}
     named = {"label": label, "story": story, "size": len(posts), "status": "new"}
-    numbers = dict.fromkeys(("rank", "texts", "volume", "growth", "strength"), 1)
+    numbers = dict.fromkeys(("texts", "volume", "growth", "strength"), 1) | {"rank": event}
     lists = {name: [] for name in ("tags", "words", "curve", "sub_events", "terms")}
     insert("events", [named | numbers | lists], **shared, at_least=False)
     insert("stories", [named], **shared, related=[])

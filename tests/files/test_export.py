@@ -27,6 +27,18 @@ def ids_in(workspace, path, **selection):
     return pl.read_parquet(path / "out.parquet")["id"].to_list()
 
 
+def test_an_event_is_chosen_by_the_rank_that_listings_show(results, tmp_path, capsys):
+    with results.store.write() as session:
+        session.rows("update events set rank = 3 - event where day = $day", day=LAST)
+    day = {"topic": "floods", "first_day": LAST, "last_day": LAST}
+    export_posts(results, tmp_path / "top.parquet", **day, event=1)
+    [(post, label)] = pl.read_parquet(tmp_path / "top.parquet")["id", "event_label"].rows()
+    assert post == "9"
+    assert f"Event 1 of 'floods': {label}" in capsys.readouterr().err
+    with pytest.raises(TagtideError, match="has rank 3"):
+        export_posts(results, tmp_path / "none.parquet", **day, event=3)
+
+
 def test_posts_are_chosen_by_topic_day_event_and_story(shared_results, tmp_path):
     def ids(**selection):
         return ids_in(shared_results, tmp_path, **selection)

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from itertools import chain, repeat
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -7,7 +8,7 @@ from unittest.mock import Mock
 import polars as pl
 import pytest
 
-from tagtide.collector import collector_health, inbox
+from tagtide.collector import collector_health, inbox, x_tracking
 from tagtide.collector.reader import identity
 from tagtide.collector.running import collect
 from tagtide.collector.state import State
@@ -98,6 +99,33 @@ def test_a_rule_that_someone_deletes_is_put_back_and_its_gap_refilled(workspace,
     drain(workspace)
     assert matched(workspace) == ids
     assert "another program deleted our rules" in table(workspace, "from gaps")["cause"]
+
+
+def test_a_rule_deleted_just_before_a_run_ends_has_its_gap_refilled(workspace, x, monkeypatch):
+    monkeypatch.setattr(x_tracking, "_POLL", timedelta(hours=10))
+    use_x(workspace, x)
+    follow(workspace, today(), budget=10**6, max_posts=1)
+    with collecting(workspace, today()):
+        eventually(lambda: x.sockets)
+        caught_up(workspace)
+        with x.timeline.guard:
+            x.rules.clear()
+            ids = x.add(spread(["flood"], now(), now()))
+        caught_up(workspace)
+    with collecting(workspace, today()):
+        eventually(lambda: drain(workspace) and matched(workspace) == ids)
+
+
+def test_a_passing_fault_with_status_200_does_not_end_sampling(workspace, x, monkeypatch):
+    window, search = hours_ago(2), x._search
+    faults = [(200, {"errors": [{"title": "Service Unavailable"}]})]
+    monkeypatch.setattr(x, "_search", lambda request: faults.pop() if faults else search(request))
+    ids = x.add(spread(["the flood"] * 20, window.start, window.end))
+    use_x(workspace, x, starts=window.start)
+    follow(workspace, window, budget=500, max_posts=20)
+    collect(workspace, window)
+    drain(workspace)
+    assert (faults, matched(workspace)) == ([], ids)
 
 
 def test_nothing_after_the_period_is_bought_while_its_end_is_caught_up(workspace, x):
@@ -333,9 +361,7 @@ def test_edits_replace_a_post_and_compliance_erases_without_buying_posts(workspa
     x.gone |= {deleted: "deleted", scrubbed: "scrub_geo"}
     billed, x.jobs_are_slow = x.posts_billed, True
     monkeypatch.setattr(compliance, "_POLLS", 1)
-    for _ in range(2):
-        with pytest.raises(PassingFault, match="not done yet"):
-            check_compliance(workspace)
+    assert [check_compliance(workspace) for _ in range(2)] == [0, 0]
     assert len(x.jobs) == 1
     x.jobs_are_slow = False
     assert check_compliance(workspace) == 1

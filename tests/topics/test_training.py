@@ -12,7 +12,7 @@ from tagtide.topics.corpus import EXAMPLE, Corpus
 from tagtide.topics.features import rarity_in, weigh
 from tagtide.topics.languages import language_note
 from tagtide.topics.spreading import company
-from tagtide.topics.training import from_examples, from_words
+from tagtide.topics.training import from_examples, from_words, holds_a_seed
 from tagtide.topics.validation import folds_of
 from tests.data import real
 from tests.topics.support import SMALL_TALK, SUBJECTS, accepts, f1, imported, stream
@@ -110,6 +110,29 @@ def test_rare_words_do_not_spread_to_the_subject_around_them():
     learned = from_words(["flood", "flooding"], posts.cast(EXAMPLE)).on_topic
     holders = learned["text"].str.contains("(?i)flood").sum()
     assert holders < learned.height < 4 * holders
+
+
+def test_a_rare_word_still_speaks_for_a_long_new_post():
+    posts = pl.read_parquet(real("stream_congress_2021.parquet"), columns=["text"])
+    posts = posts.with_columns(lang=pl.lit(None, pl.String), on_topic=None).cast(EXAMPLE)
+    weights = from_words(["flood"], posts.gather_every(50)).weights
+    unseen = posts["text"].gather_every(10, 1)
+    assert (weights.log_odds(unseen.filter(holds_a_seed(["flood"], unseen))) >= 0).mean() > 0.9
+
+
+@pytest.mark.parametrize(("examples", "background"), [(5000, 300), (400, 3000)])
+def test_a_background_from_the_examples_own_stream_does_not_spoil_them(examples, background):
+    posts = pl.read_parquet(real("labelled_crisislex_t6.parquet")).sample(
+        9000, seed=0, shuffle=True
+    )
+    truth = pl.col("label") == "on-topic"
+    is_given = pl.int_range(pl.len()) < examples
+    given = posts[: examples + background].select(
+        "text", lang=None, on_topic=pl.when(is_given).then(truth)
+    )
+    weights, unseen = from_examples(Corpus(given.cast(EXAMPLE))).weights, posts[-2000:]
+    accepted = weights.log_odds(unseen["text"]) >= 0
+    assert unseen.select((truth == accepted).mean()).item() > 0.75 + 0.15 * (examples > background)
 
 
 def test_a_new_event_in_the_stream_is_not_learned_as_ordinary():

@@ -97,7 +97,7 @@ def compare(
         f"${comparison.post_price:g} a post."
     )
     if advice:
-        say(f"{_in_words(advice, topic, file)}\n{SCALING}")
+        say(f"{_in_words(advice, topic, file, columns)}\n{SCALING}")
     else:
         say("`hindsight` chose its keywords after seeing each window: a ceiling, not an option.")
     if chart:
@@ -107,10 +107,11 @@ def compare(
         say(f"Drew {chart}")
 
 
-def _in_words(advice: "Advice", topic: str, file: str) -> str:
+def _in_words(advice: "Advice", topic: str, file: str, columns: "ColumnNames") -> str:
     setup, window = advice.setup, format_duration(advice.setup.window)
     share = advice.sample_posts / (advice.sample_posts + (setup.budget or 0))
     low, high = advice.usual_range
+    read = f"{shlex.quote(file)} {columns.as_options()}".strip()
     return (
         f"Recommended: windows of {window}, with {share:.0%} of the spending on sampling: about "
         f"{advice.sample_posts:,} sampled and up to {setup.budget:,} tracked in each.\n"
@@ -118,7 +119,7 @@ def _in_words(advice: "Advice", topic: str, file: str) -> str:
         "windows out of five.\n"
         f"Your estimate of it will be good to about ±{advice.margin:.0%} in one window, and "
         f"±{advice.period_margin:.0%} over the period.\n"
-        f"To try it: tagtide replay {shlex.quote(file)} --topic {topic} --window {window} "
+        f"To try it: tagtide replay {read} --topic {topic} --window {window} "
         f"--sample-rate {setup.sample_rate:g} --budget {setup.budget} "
         f"--max-keywords {setup.max_keywords}\n"
         f"To collect so: tagtide settings window={window} sampling.rate={setup.sample_rate:g} "

@@ -25,7 +25,7 @@ def export(
     topic: Annotated[str | None, typer.Option(help="Only the posts on this topic.")] = None,
     days: Days,
     event: Annotated[
-        int | None, typer.Option(help="Only this event of --day.", min=0, max=10**9)
+        int | None, typer.Option(help="Only the event of this rank on --day.", min=0, max=10**9)
     ] = None,
     story: Annotated[str | None, typer.Option(help="Only this story's events.")] = None,
     run: RunOption = None,

@@ -6,6 +6,7 @@ import typer
 
 from tagtide.cli.common import workspace_of
 from tagtide.cli.file_options import reads_files
+from tagtide.errors import TagtideError
 from tagtide.messages import say
 
 if TYPE_CHECKING:
@@ -18,10 +19,12 @@ app = typer.Typer()
 @reads_files
 def import_(
     context: typer.Context,
-    files: Annotated[list[str], typer.Argument(help="Files, folders or quoted globs.")],
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Read a table anew, in place of its earlier import.")
-    ] = False,
+    files: Annotated[
+        list[str] | None, typer.Argument(help="Files, folders or quoted globs.")
+    ] = None,
+    undo: Annotated[
+        str | None, typer.Option(help="Take back a table's import instead.", metavar="SOURCE")
+    ] = None,
     *,
     columns: "ColumnNames",
 ) -> None:
@@ -32,5 +35,13 @@ def import_(
     Example: tagtide import archive/ 'dumps/*.jsonl.gz' posts.csv
     """
     from tagtide.jobs.importing import import_files
+    from tagtide.jobs.known_tables import undo_import
 
-    say(str(import_files(workspace_of(context), files, columns=columns, replace=replace)))
+    workspace = workspace_of(context)
+    if files and not undo:
+        say(str(import_files(workspace, files, columns=columns)))
+    elif undo and not files:
+        count = undo_import(workspace, undo)
+        say(f"Took back {count:,} posts. `tagtide run daily` does their days again.")
+    else:
+        raise TagtideError("Give either the files to import, or --undo SOURCE.")

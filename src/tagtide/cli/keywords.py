@@ -125,6 +125,8 @@ def _summarise(workspace: "Workspace", shown: "KeywordSet", tracking: "Tracking"
         if rows.height:
             more = f" and {rows.height - _MOST_NAMED:,} more" if rows.height > _MOST_NAMED else ""
             say(f"{title}: {', '.join(rows['keyword'].head(_MOST_NAMED))}{more}.")
+    if shown.dropped.height:
+        say("A keyword goes when others promise more within the limits. --pin keeps one.")
     if steering := _steering_of(tracking):
         say(f"Steering: {steering}.")
     recall = topic_recall(workspace, shown.topic, run=shown.run, until=shown.window.end)

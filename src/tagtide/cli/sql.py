@@ -53,6 +53,8 @@ def _run(workspace: "Workspace", query: str, output: Format) -> None:
         rows = (result.limit(_MOST_TABLE_ROWS + 1) if is_table else result).fetchall()
         columns = result.columns
     show_rows(columns, rows[:_MOST_TABLE_ROWS] if is_table else rows, output)
+    if is_table and not rows:
+        say("No rows.")
     if is_table and len(rows) > _MOST_TABLE_ROWS:
         say(f"These are the first {_MOST_TABLE_ROWS:,} rows. --format csv prints them all.")
 

@@ -98,8 +98,6 @@ def define(
         "background": _texts_in(background, columns) if background else None,
         "positive": positive,
     }
-    if examples:
-        say("Training…")
     (add_topic if context.info_name == "add" else change_topic)(workspace, name, **start)
     _report(context, name)
 
@@ -112,7 +110,6 @@ def train(context: typer.Context, name: Name) -> None:
     """
     from tagtide.jobs.topics import change_topic
 
-    say("Training…")
     change_topic(workspace_of(context), name)
     _report(context, name)
 

@@ -133,14 +133,17 @@ class Tracking:
 
     def release(self, for_good: bool) -> None:
         try:
+            with suppress(TagtideError):
+                self._note_deleted_rules()
             if for_good and self._held != {}:
                 self._rules.set({})
         finally:
             self._ledger.connection_lock.release(force=True)
 
     def _keep_open(self, window: Window, wanted: dict[str, str], most: float) -> None:
-        if self._is_open and self._held:
-            self._check_rules(self._held)
+        is_due = now() - self._checked_at >= _POLL * feed.SECOND
+        if self._is_open and self._held and is_due and self._note_deleted_rules():
+            self._rules.set(self._held)
         may_change = time.monotonic() > self._changed_at + _CHANGE_SECONDS * feed.SECOND
         may_open = not self._stream and self.link.is_due() and (may_change or self.link.fault)
         is_new_plan = self._keywords(window) != self._cursor.keywords
@@ -150,15 +153,15 @@ class Tracking:
             self._stream = Stream(self._api, self._ledger, FILTERED, window, most)
             self._changed_at = time.monotonic()
 
-    def _check_rules(self, held: dict[str, str]) -> None:
+    def _note_deleted_rules(self) -> bool:
         """Anyone with the token can delete a rule, and the stream then says nothing."""
-        if (moment := now()) - self._checked_at < _POLL * feed.SECOND:
-            return
-        if missing := self._rules.missing():
-            self._rules.set(held)
-            cause = "another program deleted our rules"
-            self._refills.add(self._checked_at, now() + self._lag, cause, missing)
+        moment, missing = now(), self._rules.missing() if self._held else []
+        if missing:
+            # Putting them back takes a few requests, and then they take time to apply.
+            cause, end = "another program deleted our rules", now() + 2 * self._lag
+            self._refills.add(self._checked_at, end, cause, missing)
         self._checked_at = moment
+        return bool(missing)
 
     def _wanted(self, window: Window) -> tuple[dict[str, str], float]:
         """The rules to hold now, each topic's best first, and the posts that budgets allow."""
@@ -188,6 +191,7 @@ class Tracking:
     def _set_rules(self, wanted: dict[str, str], window: Window) -> None:
         if not self.link.is_due():
             return
+        self._note_deleted_rules()
         self._held = None
         self._rules.set(wanted)
         self._held = wanted

@@ -10,7 +10,7 @@ import polars as pl
 from tagtide.events.corpus import Corpus, lattice_options
 from tagtide.events.finding import events_in, why_no_events
 from tagtide.events.stories import link_stories
-from tagtide.jobs.days import Batch, Day, Scope, days_of_run, first_kept_day, survey
+from tagtide.jobs.days import Batch, Day, Scope, days_of_run, first_kept_day
 from tagtide.lattice import edges_frame, nodes_frame
 from tagtide.settings.events import EventSettings
 from tagtide.store import LIVE
@@ -163,17 +163,3 @@ def _stored_days(workspace: Workspace, run: str) -> list[date]:
     with workspace.store.read() as session:
         rows = session.rows("select distinct day from days where run = $run", run=run)
     return [day for (day,) in rows]
-
-
-def stale_days(scope: Scope, days: Sequence[date], method: str | None) -> list[Day]:
-    """The days that are missing, have changed, or were not grouped by the `method` asked for."""
-    with scope.workspace.store.read() as session:
-        stored = session.rows(
-            "select day, evidence from days where run = $run and topic = $topic "
-            "and method = coalesce($method, method)",
-            run=scope.run,
-            topic=scope.topic,
-            method=method,
-        )
-    evidence = dict(stored)
-    return [day for day in survey(scope, days) if evidence.get(day.day) != day.evidence]

@@ -119,6 +119,20 @@ def survey(scope: Scope, days: Sequence[date]) -> list[Day]:
     return found
 
 
+def stale_days(scope: Scope, days: Sequence[date], method: str | None) -> list[Day]:
+    """The days that are missing, have changed, or were not grouped by the `method` asked for."""
+    with scope.workspace.store.read() as session:
+        stored = session.rows(
+            "select day, evidence from days where run = $run and topic = $topic "
+            "and method = coalesce($method, method)",
+            run=scope.run,
+            topic=scope.topic,
+            method=method,
+        )
+    evidence = dict(stored)
+    return [day for day in survey(scope, days) if evidence.get(day.day) != day.evidence]
+
+
 def _local_days(quarters: pl.Series, zone: str) -> pl.Series:
     moments = (quarters * 900_000_000).cast(pl.Datetime("us", "UTC"))
     return moments.dt.convert_time_zone(zone).dt.date()

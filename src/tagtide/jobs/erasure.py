@@ -89,7 +89,8 @@ def _named(session: Session, kind: str, names: Sequence[str], source: str | None
         if sources.is_empty():
             raise TagtideError(
                 f"No stored post has the {'id or URL' if kind == 'post' else kind} {name!r}, so "
-                "nothing was erased. Add --source to keep it out in future all the same."
+                "nothing was erased. If it was forgotten before, it stays out. Otherwise, add "
+                "--source to keep it out."
             )
     return found
 
@@ -112,10 +113,11 @@ def _clear_disk(workspace: Workspace, expired: int = 0) -> Purge:
             if not claimed:
                 return Purge()
             [(erased,)] = session.rows("select count(term_hashes) from erasures")
-            session.rows(
-                "delete from examples "
-                "where md5_number_lower(text) in (select text_hash from erasures)"
-            )
+            for table in ("examples", "labels"):
+                session.rows(
+                    f"delete from {table} "
+                    "where md5_number_lower(text) in (select text_hash from erasures)"
+                )
         _clear_labels(workspace)
         with store.write() as session:
             # The hashes would give the words away, so they too must be gone before the rewrite.

@@ -1,6 +1,7 @@
 """Taking posts and results out of a workspace."""
 
 import os
+from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +17,7 @@ from tagtide.messages import say
 from tagtide.posts import KEY
 from tagtide.store import ALL, LIVE
 from tagtide.store.runs import resolve_run
-from tagtide.store.session import query_text
+from tagtide.store.session import query_text, where
 from tagtide.store.snapshot import literal, write_snapshot
 from tagtide.workspace import Workspace
 
@@ -40,8 +41,9 @@ def export_posts(
 ) -> int:
     """Write the chosen posts to `out`, in the format that its suffix names, and count them.
 
-    With `share`, `out` is a new folder that is fit to publish. `run` defaults to the live one,
-    else the latest replay, but a DuckDB snapshot with nothing chosen is of the whole store.
+    `event` is a rank. With `share`, `out` is a new folder that is fit to publish. `run` defaults to
+    the live one, else the latest replay, but a DuckDB snapshot with nothing chosen is of the
+    whole store.
     """
     path = Path(out).expanduser().resolve()
     form = _checked_format(path, format, share)
@@ -49,6 +51,8 @@ def export_posts(
     name, zone = _run_and_zone(workspace, run)
     topic = None if topic == ALL else topic
     selection = Selection(name, zone, topic, first_day, last_day, event, story)
+    if event is not None:
+        selection = replace(selection, event=_event_ranked(workspace, selection))
     if form == "duckdb" and selection.is_whole and run is None:
         with replacing(path) as draft, workspace.store.read() as session:
             write_snapshot(session, draft, None)
@@ -96,6 +100,21 @@ def _run_and_zone(workspace: Workspace, run: str | None) -> tuple[str, str]:
         name = resolve_run(session, run)
         zones = session.rows("select settings ->> 'time_zone' from runs where run = $run", run=name)
     return name, zones[0][0] if zones else workspace.settings().time_zone
+
+
+def _event_ranked(workspace: Workspace, selection: Selection) -> int:
+    """Listings show an event's rank, which can change, and not its number."""
+    topic, day, rank = selection.topic or ALL, selection.first_day, selection.event
+    scope = {"run": selection.run, "topic": topic, "day": day, "rank": rank}
+    with workspace.store.read() as session:
+        found = session.rows(f"select event, label from events where {where(scope)}", **scope)
+    if not found:
+        raise TagtideError(
+            f"No stored event of the topic {topic!r} has rank {rank} on {day}. `tagtide run daily` "
+            "stores them, and `tagtide events` lists them."
+        )
+    say(f"Event {rank} of {topic!r}: {found[0][1]}")
+    return int(found[0][0])
 
 
 def _stage(workspace: Workspace, selection: Selection, path: Path) -> int:

@@ -1,5 +1,6 @@
 """Bringing files of posts into a workspace."""
 
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
@@ -7,11 +8,12 @@ from itertools import chain
 import polars as pl
 import pyarrow as pa
 
-from tagtide.jobs.reimporting import ImportedTables
+from tagtide.jobs.known_tables import KnownTables
 from tagtide.messages import progress
 from tagtide.posts import KEY, POST
 from tagtide.readers import Batch, ColumnNames, Reader, Report
 from tagtide.readers.notices import gaps_from, surviving
+from tagtide.readers.options import Need
 from tagtide.readers.reading import Paths
 from tagtide.readers.repeats import each_once, has_repeats, with_distinct_ids
 from tagtide.store import LIVE, Session
@@ -28,21 +30,17 @@ _NOTICES_A_COMMIT = 1_000_000
 
 
 def import_files(
-    workspace: Workspace, paths: Paths, *, columns: ColumnNames | None = None, replace: bool = False
+    workspace: Workspace, paths: Paths, *, columns: ColumnNames | None = None
 ) -> Report:
     """Store the posts in files, folders and globs, and report what became of each row.
 
     Memory does not grow with the files. Importing twice changes nothing, so an import that was
-    stopped is finished by running it again. With `replace`, a table's posts take the place of
-    those that it gave before, as when it was read with the wrong column.
+    stopped is finished by running it again.
     """
-    reader = Reader(
-        paths,
-        columns=columns,
-        need=("text or tags", "created_at if given"),
-        sources=ImportedTables(workspace, replace),
-    )
-    importer = _Importer(workspace, reader.report)
+    tables, options = KnownTables(workspace), (columns or ColumnNames()).as_options()
+    need: list[Need] = ["text or tags", "created_at if given"]
+    reader = Reader(paths, columns=columns, need=need, sources=tables)
+    importer = _Importer(workspace, reader.report, tables.new, options)
     with progress("Importing", reader.size) as advance, ThreadPoolExecutor(1) as writer:
         storing: Future[None] = writer.submit(lambda: None)
         for batch in _gathered(reader.batches(advance)):
@@ -50,10 +48,14 @@ def import_files(
             storing = writer.submit(importer.store, batch)
         storing.result()
         importer.apply_notices()
-    if importer.timeless:
+    for source, count in importer.timeless.items():
+        advice = (
+            f" If the file has times, run `tagtide import --undo {source}`, and import it with "
+            "--time-column NAME."
+        )
         reader.report.note(
-            f"{importer.timeless:,} of the posts have no time, so they belong to no day. "
-            "If the file has times, add --time-column NAME --replace."
+            f"{count:,} of the posts have no time, so they belong to no day."
+            + advice * (source in tables.new)
         )
     return reader.report
 
@@ -85,16 +87,22 @@ def _insert(session: Session, posts: pl.DataFrame) -> None:
 
 
 class _Importer:
-    def __init__(self, workspace: Workspace, report: Report) -> None:
+    def __init__(
+        self, workspace: Workspace, report: Report, tables: list[str], options: str
+    ) -> None:
+        """`tables` grows as the reader meets new ones."""
         self._workspace, self._report = workspace, report
+        self._tables, self._options = tables, options
         self._notices: list[pl.DataFrame] = []
         self._ranges = IdRanges()
-        self.timeless = 0
+        self.timeless: Counter[str] = Counter()
 
     def store(self, batch: Batch) -> None:
         self._workspace.create()
         with self._workspace.store.write() as session:
             self._store_posts(session, batch)
+            if self._tables:
+                session.apply("import_record", sources=self._tables[:], options=self._options)
         # Notices wait, because looking for a million posts costs little more than for one.
         self._notices.append(batch.notices)
         if sum(map(len, self._notices)) >= _NOTICES_A_COMMIT:
@@ -116,7 +124,8 @@ class _Importer:
         self._report.kept += kept
         self._report.deleted += deleted
         self._report.repeated += batch.posts.height - kept - deleted
-        self.timeless += new["created_at"].null_count()
+        timeless = new["source"].filter(new["created_at"].is_null())
+        self.timeless.update(dict(timeless.value_counts().rows()))
 
     def _matched_with_store(
         self, session: Session, posts: pl.DataFrame

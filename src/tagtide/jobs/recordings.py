@@ -3,8 +3,10 @@
 import os
 from pathlib import Path
 
+from tagtide.jobs.known_tables import KnownTables
 from tagtide.messages import say
-from tagtide.readers import ColumnNames, read_posts
+from tagtide.readers import ColumnNames, Reader
+from tagtide.readers.reading import read_whole
 from tagtide.sources.recording import Recording
 from tagtide.store.posts import without_erased
 from tagtide.workspace import Workspace
@@ -14,7 +16,10 @@ def open_recording(
     workspace: Workspace, path: str | os.PathLike[str], columns: ColumnNames | None = None
 ) -> Recording:
     """The file's posts, but for those that the workspace was told to forget."""
-    reading = read_posts(Path(path), columns=columns, need=("text", "created_at"))
+    known = KnownTables(workspace)
+    reading = read_whole(
+        Reader(Path(path), columns=columns, need=("text", "created_at"), sources=known)
+    )
     say(str(reading.report))
     with workspace.store.read() as session:
         posts = without_erased(session, reading.posts)

@@ -15,6 +15,7 @@ import polars as pl
 from tagtide.collector import collector_health, effective_settings
 from tagtide.errors import TagtideError
 from tagtide.files import replacing
+from tagtide.jobs.days import Scope, first_kept_day, stale_days
 from tagtide.jobs.runs import stored_run
 from tagtide.jobs.topic_details import latest_audit
 from tagtide.messages import say
@@ -124,9 +125,21 @@ def _read(workspace: Workspace, run: str | None, first: date, last: date) -> Fac
         recording=recording,
         collector=collector_health(workspace) if source and not recording else None,
         written_at=datetime.now(UTC),
+        outdated_days=_outdated(workspace, run, frames["days"]),
         audits={name: latest_audit(workspace, name) for name in frames["topics"]["topic"]},
         **frames,
     )
+
+
+def _outdated(workspace: Workspace, run: str, days: pl.DataFrame) -> int:
+    """How many days have gained or lost posts since their events were found. Expiry is no loss."""
+    kept = days.filter(pl.col("day") >= first_kept_day(workspace)) if run == LIVE else days.clear()
+    changed = {
+        day.day
+        for (topic,), own in kept.group_by("topic")
+        for day in stale_days(Scope(workspace, run, topic), own["day"].to_list(), None)
+    }
+    return len(changed)
 
 
 def _span(first: date, last: date, settings: Settings) -> Window:

@@ -1,7 +1,6 @@
 """Setting up the sources that the flows read, showing them and switching them off."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,9 @@ from tagtide.collector import collected_until, collector_health, population
 from tagtide.collector.state import Lane
 from tagtide.errors import TagtideError
 from tagtide.jobs.preview import disk_preview, x_preview
+from tagtide.jobs.recordings import open_recording
 from tagtide.messages import say
-from tagtide.readers import ColumnNames, read_posts
+from tagtide.readers import ColumnNames
 from tagtide.settings import Settings, validated
 from tagtide.settings.source import SourceSettings
 from tagtide.sources import bluesky, mastodon_api
@@ -95,10 +95,10 @@ def add_x(
 
 def add_recording(workspace: Workspace, path: Path, columns: ColumnNames | None = None) -> None:
     """Play a file of posts, one window for each hourly run."""
-    say(str(read_posts(path, columns=columns, need=("text", "created_at")).report))
-    path, usual = path.resolve(), asdict(ColumnNames())
+    open_recording(workspace.create(), path, columns)
+    path = path.resolve()
     inside = path.relative_to(workspace.root) if path.is_relative_to(workspace.root) else path
-    named = {k: v for k, v in asdict(columns or ColumnNames()).items() if v != usual[k]}
+    named = (columns or ColumnNames()).given()
     source = SourceSettings(kind="recording", path=str(inside), columns=named)
     _switch(workspace, source, for_sampling=False)
 

@@ -8,10 +8,11 @@ import polars as pl
 
 from tagtide.errors import TagtideError
 from tagtide.jobs.topics import Start
+from tagtide.messages import say
 from tagtide.store import LIVE
 from tagtide.store import topics as stored
 from tagtide.store.topics import Version
-from tagtide.topics import Definition, trust
+from tagtide.topics import THRESHOLD, Definition, trust
 from tagtide.topics.corpus import EXAMPLE, LEAST_BACKGROUND, Corpus, unlike
 from tagtide.topics.describing import from_description
 from tagtide.topics.functions import Function
@@ -57,7 +58,18 @@ def make_version(workspace: Workspace, name: str, start: Start) -> tuple[Version
     if trained.on_topic is not None:
         quality["learned_languages"] = known_languages(trained.on_topic)
         quality["background_languages"] = language_shares(background)
-    return with_labels(Version(definition, quality, trained.weights), labels), kept
+    version = with_labels(Version(definition, quality, trained.weights), labels)
+    return (_tried_on(background, version) if "background" in quality else version), kept
+
+
+def _tried_on(background: pl.DataFrame, version: Version) -> Version:
+    assert version.weights
+    texts = background["text"]
+    accepted = texts.filter(WordClassifier(version.weights, version.definition)(texts) >= THRESHOLD)
+    counts = {"background_accepted": len(accepted)}
+    if seeds := version.definition.words:
+        counts["beyond_words"] = int((~holds_a_seed(seeds, accepted)).sum())
+    return replace(version, quality=version.quality | counts)
 
 
 def change_version(
@@ -87,7 +99,9 @@ def with_labels(version: Version, labels: pl.DataFrame) -> Version:
     answers = unlike(labels.drop_nulls("on_topic"), labels.filter("is_audit"))
     allowed = WordClassifier(version.weights, version.definition).allows(answers["text"])
     answers = answers.filter(allowed)
-    quality = version.quality | {"labels": answers.height}
+    outdated = ("background_accepted", "beyond_words")
+    quality = {key: value for key, value in version.quality.items() if key not in outdated}
+    quality["labels"] = answers.height
     if languages := version.quality.get("learned_languages"):
         quality["languages"] = sorted({*languages, *known_languages(answers.filter("on_topic"))})
     return replace(version, quality=quality, weights=refine(version.weights, answers))
@@ -101,6 +115,8 @@ def _train(
     if background.height < LEAST_BACKGROUND:
         background = background.clear()
     quality: dict[str, Any] = {}
+    if examples.height or background.height:
+        say("Training…")
     if definition.describe:
         trained = from_description(definition.describe, background)
     elif definition.words:
@@ -108,11 +124,7 @@ def _train(
     else:
         trained, quality, background = _from_examples(examples, background)
     if trained.on_topic is not None and background.height:
-        accepted = trained.weights.log_odds(background["text"]) >= 0
-        quality |= {"background": background.height, "background_accepted": int(accepted.sum())}
-        if definition.words:
-            is_named = holds_a_seed(definition.words, background["text"].filter(accepted))
-            quality["beyond_words"] = int((~is_named).sum())
+        quality["background"] = background.height
     return trained, quality
 
 

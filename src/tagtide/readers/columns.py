@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import polars as pl
 
 from tagtide.errors import TagtideError
 from tagtide.posts import POST
 from tagtide.readers.entries import KEPT
-from tagtide.readers.options import ColumnNames, Need
+from tagtide.readers.options import COLUMN_OPTIONS, ColumnNames, Need
 
 TITLE_ROWS = 50
 """How far down a table its header is sought."""
@@ -32,14 +33,6 @@ _USUAL_NAMES = {
     "quote_of": "quote_of referenced_tweets.quoted.id quoted_status_id",
     "repost_of": "repost_of referenced_tweets.retweeted.id retweeted_status_id",
     "retweeted_handle": "retweeted_username",
-}
-_OPTIONS = {
-    "text": "--text-column",
-    "created_at": "--time-column",
-    "id": "--id-column",
-    "tags": "--tags-column",
-    "lang": "--lang-column",
-    "author": "--author-column",
 }
 
 
@@ -105,11 +98,13 @@ class Wanted:
                 raise NoPosts(
                     f"{file} has no {need.replace('created_at', 'time')} column by a usual name. "
                     f"Its columns are: {shown}. "
-                    f"Name it with {' or '.join(_OPTIONS[role] for role in roles)}."
+                    f"Name it with {' or '.join(COLUMN_OPTIONS[role] for role in roles)}."
                 )
-        chosen = {role: names[found[role]] for role in _OPTIONS if role in found}
+        chosen: dict[str, Any] = {
+            role: names[found[role]] for role in COLUMN_OPTIONS if role in found
+        }
         if any(_plain(name) != _plain(role) for role, name in chosen.items()):
-            self.tell(f"Columns: {', '.join(f'{_OPTIONS[r]} {n!r}' for r, n in chosen.items())}.")
+            self.tell(f"Columns: {ColumnNames(**chosen).as_options()}")
         return found
 
     def likeness_to_header(self, cells: Sequence[str]) -> int:
@@ -126,5 +121,5 @@ class Wanted:
         return likeness.index(max(likeness))
 
     def _named(self) -> dict[str, str]:
-        named = {role: name for role in _OPTIONS if (name := getattr(self.columns, role))}
+        named = {role: name for role in COLUMN_OPTIONS if (name := getattr(self.columns, role))}
         return named | {KEPT + name: name for name in self.keep}

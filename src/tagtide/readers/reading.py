@@ -61,7 +61,10 @@ def read_posts(
     The frame has the columns of `POST`, then those named in `keep`, found in any letter case.
     Rows that lack what the job `need`s are skipped, and the report says which.
     """
-    reader = Reader(paths, columns=columns, need=need, keep=keep)
+    return read_whole(Reader(paths, columns=columns, need=need, keep=keep), keep)
+
+
+def read_whole(reader: "Reader", keep: Sequence[str] = ()) -> Reading:
     rows, notices = Batch.joined(list(reader.batches()))
     distinct = each_once(with_distinct_ids(rows, rows.clear())) if has_repeats(rows) else rows
     posts = surviving(distinct, notices)

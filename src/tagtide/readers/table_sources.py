@@ -6,14 +6,14 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from tagtide.posts import DETAIL_DIGITS, WORD_DIGITS
 from tagtide.readers.unpacking import File
 
 _OPENING_ROWS = 3
-_DETAIL_DIGITS = 6
 
 
 class TableSources:
-    """Names a table `NAME-MARK`. The mark comes from its first rows' words, then their details."""
+    """Names a table `NAME-MARK`, unless one of the `known` sources has that mark."""
 
     def __init__(self, known: Iterable[str] = ()) -> None:
         self._by_mark = {source.rpartition("-")[2]: source for source in known}
@@ -22,21 +22,15 @@ class TableSources:
         opening = rows.head(_OPENING_ROWS)
         wording = pl.coalesce("text", pl.col("tags").list.join(" "))
         details = ("id", "text", "tags", pl.col("created_at").dt.epoch())
-        mark = _digest(opening.select(wording), 4)
-        mark += _digest(opening.select(details), _DETAIL_DIGITS)
+        mark = _digest(opening.select(wording), WORD_DIGITS)
+        mark += _digest(opening.select(details), DETAIL_DIGITS)
         stem = re.sub(r"[^\w.-]+", "_", file.unpacked_name.stem)[:60]
-        source = self.settled(file, self._by_mark.get(mark, f"{stem}-{mark}"), opening)
-        self._by_mark[mark] = source
-        return source
-
-    def settled(self, file: File, source: str, opening: pl.DataFrame) -> str:
-        """Where an import can say that the table is one that it knows under another mark."""
-        return source
+        return self._by_mark.setdefault(mark, f"{stem}-{mark}")
 
 
 def may_be_one_table(source: str, other: str) -> bool:
     """Whether they have one name and open with the same words, whatever the ids and times."""
-    return source[:-_DETAIL_DIGITS] == other[:-_DETAIL_DIGITS]
+    return source[:-DETAIL_DIGITS] == other[:-DETAIL_DIGITS]
 
 
 def _digest(rows: pl.DataFrame, digits: int) -> str:

@@ -29,6 +29,7 @@ class Facts:
     collector: Health | None
     """The collector's state when the report was written, where the run is live."""
     written_at: datetime
+    outdated_days: int
     audits: dict[str, Row | None]
     """Each topic's latest."""
     topics: pl.DataFrame

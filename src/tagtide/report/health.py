@@ -76,6 +76,12 @@ def _outages(facts: Facts, is_tracked: bool) -> Iterator[Finding]:
 
 
 def _days(facts: Facts) -> Iterator[Finding]:
+    if facts.outdated_days:
+        yield Finding(
+            "note",
+            f"The events of {wording.counted(facts.outdated_days, 'day')} are out of date, since "
+            "posts have come or gone. The next daily run finds them again.",
+        )
     if facts.first_day == facts.last_day:
         if facts.days["incomplete"].any():
             yield Finding("note", "The day is incomplete, so its events may be too small.")

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
-from tagtide.posts import KEY, TIME
+from tagtide.posts import DETAIL_DIGITS, KEY, TABLE_MARK, TIME
 from tagtide.store.post_keys import ALWAYS, Span, find_posts, spans_around, within
 from tagtide.store.posts import CLOCK_SLACK
 from tagtide.store.rewording import terms_of
@@ -87,7 +87,7 @@ def _bury(session: Session, notices: pl.DataFrame, hashed: str, lasting: bool) -
     expires_on = None if lasting else today + timedelta(NOTICE_DAYS)
     until = "posted_until" if "posted_until" in notices.columns else "null"
     session.rows(
-        f"insert into tombstones select {hashed}, $expires_on::date, {until} from notices",
+        f"insert into tombstones select {hashed}, $expires_on::date, {until}, source from notices",
         notices=notices,
         expires_on=expires_on,
     )
@@ -100,6 +100,9 @@ def _note_for_purge(session: Session, posts: pl.DataFrame) -> None:
 def _erase(session: Session, erased: pl.DataFrame) -> int:
     if erased.is_empty():
         return 0
+    if (rows := erased.filter(pl.col("source").str.contains(TABLE_MARK))).height:
+        twins = session.query("other_readings", table_rows=rows, digits=DETAIL_DIGITS)
+        erased = pl.concat([erased, twins]).unique(KEY)
     _note_for_purge(session, erased)
     keys = erased.select(KEY)
     _bury(session, keys, "post_hash(source, id)", lasting=True)

@@ -46,14 +46,15 @@ def without_erased(session: Session, posts: pl.DataFrame) -> pl.DataFrame:
 
 
 def withdraw_import(session: Session, source: str) -> int:
-    """Take back a source's imported posts, and count them. Its labels and tombstones stay."""
-    # New tags under the same ids would otherwise leave these days looking done.
+    """Take back a source's imported posts, and count them."""
+    # The same posts with other authors would otherwise leave these days looking done.
     session.apply("import_outdate_days", source=source)
     session.rows("delete from steps where run = 'live' and step like '% day=%'")
     [(count,)] = session.rows(
         "update posts set is_imported = false where source = $source and is_imported", source=source
     )
     session.apply("import_withdraw", source=source)
+    session.delete("imports", source=source)
     session.delete("verdicts", run="imported", source=source)
     # These name no source, and are rebuilt when next needed.
     session.delete("post_keys")

@@ -5,8 +5,8 @@ from pathlib import Path
 from tagtide.export.selection import Selection
 from tagtide.store.session import Session
 
-# These serve erasure and caching, and would tell which posts were erased.
-_LEFT_EMPTY = ("erasures", "post_keys", "steps", "tombstones")
+# These serve erasure, importing and caching, and would tell which posts were erased.
+_LEFT_EMPTY = ("erasures", "imports", "post_keys", "steps", "tombstones")
 _CONDITIONS = {
     "run": "run in ($run, (select sample_run from runs where run = $run), "
     "if($run = 'live', 'imported', null))",

@@ -35,6 +35,17 @@ def spread(presence: sparse.csr_array, marked: Marks, ruled_out: Marks) -> Marks
     return best
 
 
+def likest(presence: sparse.csr_array, marked: Marks, others: Marks) -> Marks:
+    """As many of the `others` as seem to be of the `marked` posts' kind, the most alike first.
+
+    Half of those would score above the middle marked post, and hardly any of the rest.
+    """
+    scores = company(presence, marked)
+    count = 2 * (scores[others] >= np.median(scores[marked])).sum()
+    ranked = np.flatnonzero(others)[np.argsort(-scores[others], kind="stable")]
+    return np.isin(np.arange(len(marked)), ranked[:count])
+
+
 def company(presence: sparse.csr_array, guessed: Marks) -> Scores:
     """How far each post's words lean to the topic in the other posts that use them."""
     rows, columns, share = rows_of(presence), presence.indices, guessed.mean()

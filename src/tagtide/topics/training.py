@@ -15,7 +15,7 @@ from tagtide.topics.features import weigh
 from tagtide.topics.linear import Weights
 from tagtide.topics.names import Names
 from tagtide.topics.sifting import with_kin
-from tagtide.topics.spreading import spread
+from tagtide.topics.spreading import likest, spread
 from tagtide.topics.topic import LEAST_SEED_POSTS, Marks, Scores
 from tagtide.topics.transfer import Lesson, transfer
 
@@ -23,8 +23,9 @@ _LEAST_POSTS_OF_A_SEED = 5
 # Spreading from rarer words ends in the large subject around them: from floods, in all local news.
 _RARE_SHARE = 0.01
 _UNLEARNED_LOG_ODDS = -3.0
-# If the background adds less than this to the examples, they come from another kind of stream.
-_LEAST_GROWTH = 1.2
+# Examples come from another kind of stream if the background adds less than this to their number,
+# and less than this share of it is like them.
+_LEAST_GROWTH, _LEAST_ALIKE = 1.2, 0.02
 # A closer fit learns its own guesses by heart, and is then sure of every post that `label` can ask.
 _FREEDOM_WITH_GUESSES = 2.5
 
@@ -56,6 +57,9 @@ def from_words(seeds: Sequence[str], background: pl.DataFrame) -> Trained:
     holders = corpus.posts["text"].filter(marked)
     rare = [seed for seed in seeds if holds_a_seed([seed], holders).sum() < _LEAST_POSTS_OF_A_SEED]
     lesson = _plain_lesson(corpus.presence, guessed)._replace(freedom=_FREEDOM_WITH_GUESSES)
+    if is_rare:
+        # From so few posts, a seed would otherwise be outweighed in any long new one.
+        lesson = lesson._replace(lift=is_seed.astype(float))
     return Trained(_fit(corpus, lesson, _with_plurals(rare)), corpus.posts.filter(guessed))
 
 
@@ -63,14 +67,25 @@ def from_examples(corpus: Corpus, rows: Marks | None = None) -> Trained:
     """Learn from the corpus's examples and background, or only from some of its `rows`."""
     rows = np.ones_like(corpus.on) if rows is None else rows
     presence, on, off = corpus.presence[rows], corpus.on[rows], corpus.off[rows]
-    background = ~(on | off)
-    guessed = spread(presence[:, corpus.content], on, off) if background.any() else on
-    if background.sum() > guessed.sum() - on.sum() and guessed.sum() < _LEAST_GROWTH * on.sum():
+    guessed = _own_kind(presence[:, corpus.content], on, off)
+    if guessed is None:
         guessed, lesson = on, transfer(presence, corpus.content, on, off)
     else:
-        guessed = on if guessed.all() else guessed
         lesson = _plain_lesson(presence, guessed)
     return Trained(_fit(corpus, lesson), corpus.posts.filter(rows).filter(guessed))
+
+
+def _own_kind(words: sparse.csr_array, on: Marks, off: Marks) -> Marks | None:
+    """The examples and the background's posts like them; None if it is another kind of stream."""
+    background = ~(on | off)
+    if not background.any():
+        return on
+    alike, guessed = likest(words, on, background), spread(words, on, off)
+    if guessed.sum() < _LEAST_GROWTH * on.sum() and alike[background].mean() < _LEAST_ALIKE:
+        return None
+    # Spreading needs unmarked posts to be the many, and finds none where they are not.
+    guessed = guessed if guessed[background].any() else on | alike
+    return on if guessed.all() else guessed
 
 
 def holds_a_seed(seeds: Sequence[str], texts: pl.Series) -> Marks:

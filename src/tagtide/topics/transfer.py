@@ -65,7 +65,9 @@ def transfer(
     whole = ordinary[:_MOST_SCRAPS]
     scraps = _thinned(whole, random.uniform(0, 0.5, whole.shape[0])[rows_of(whole)], random)
 
-    example_importance = _EXAMPLE_IMPORTANCE * np.sqrt(stream.shape[0] / on.sum())
+    # However many the examples, they must not drown a small stream.
+    ratio = stream.shape[0] / on.sum()
+    example_importance = _EXAMPLE_IMPORTANCE * min(np.sqrt(ratio), 2 * ratio)
     parts = [
         (examples, True, example_importance),
         (unnamed, True, example_importance),

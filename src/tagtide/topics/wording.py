@@ -41,7 +41,10 @@ def advice(details: dict[str, Any]) -> Iterator[str]:
     if note := details.get("language_note"):
         yield note
     if details["version"] > 1:
-        yield f"Stored posts keep their verdicts until `tagtide topic rejudge {name}`."
+        yield (
+            f"Collected posts keep their verdicts until `tagtide topic rejudge {name}`. "
+            "Imported ones are judged anew when next used."
+        )
 
 
 def _definition(details: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -66,8 +69,9 @@ def _quality(details: dict[str, Any]) -> Iterator[tuple[str, str]]:
         ]
         yield "Cross-validated", ", ".join(measured) or "too few examples; it takes 5 of each class"
     if count := details.get("background"):
-        share = details["background_accepted"] / count
-        yield "Background", f"{count:,} posts, of which it accepts {share:.1%}"
+        accepted = details.get("background_accepted")
+        share = "" if accepted is None else f", of which it accepts {accepted / count:.1%}"
+        yield "Background", f"{count:,} posts{share}"
     if (beyond := details.get("beyond_words")) is not None:
         yield "Beyond its words", f"{beyond:,} of those {details['background_accepted']:,} posts"
     if details.get("labels"):

@@ -47,7 +47,10 @@ class Api:
         answer: dict[str, Any] = web.json_of(response)
         # X may fail with status 200, which must not pass for a search that found nothing.
         if answer.get("errors") and not answer.keys() & {"data", "meta"}:
-            raise web.Refused(f"X answered: {reason(answer['errors'][0])}")
+            problem = answer["errors"][0]
+            said = f"X answered: {reason(problem)}"
+            is_our_fault = "invalid" in f"{problem.get('type')} {problem.get('title')}".lower()
+            raise web.Refused(said) if is_our_fault else web.Busy(said, 503)
         return answer
 
     @contextmanager

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import httpx
 
-from tagtide.errors import PassingFault, TagtideError
+from tagtide.errors import TagtideError
 from tagtide.files import replacing
+from tagtide.messages import say
 from tagtide.sources import feed, web
 from tagtide.sources.x.api import Api
 from tagtide.sources.x.ledger import RECHECK, Ledger
@@ -24,6 +25,18 @@ def gone(api: Api, ledger: Ledger, ids: Sequence[str], pending: Path) -> Iterato
     `pending` names a job until its result has been used, so one that outlasts a run is finished
     by the next, and its result comes first.
     """
+    try:
+        yield from _results(api, ledger, ids, pending)
+    except _Unfinished as slow:
+        # Not a fault to retry, since each try would wait as long and then buy another job.
+        say(f"X's compliance job {slow} is not done yet. The next daily run waits for it.")
+
+
+class _Unfinished(Exception):
+    pass
+
+
+def _results(api: Api, ledger: Ledger, ids: Sequence[str], pending: Path) -> Iterator[list[str]]:
     if pending.exists():
         # X forgets a job after a while, and the token may be another app's by now.
         with suppress(web.Refused):
@@ -54,7 +67,7 @@ def _result(api: Api, name: str) -> list[str]:
             cause = f"X's compliance job {name} is {job['status']}"
             raise web.Refused(f"{cause}. The next daily run starts another.")
         time.sleep(_POLL_SECONDS * feed.SECOND)
-    raise PassingFault(f"X's compliance job {name} is not done yet. The next run waits for it.")
+    raise _Unfinished(name)
 
 
 def _transfer(method: str, url: str, text: str | None = None) -> str:
