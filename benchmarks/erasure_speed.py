@@ -40,7 +40,7 @@ def main() -> None:
                 "created_at, 10 from posts where rowid % 2 = 0"
             )
             session.rows(
-                "insert into tombstones select hash(n), $day, null from range($count) t(n)",
+                "insert into tombstones select hash(n), $day, null, 'bluesky' from range($count) t(n)",
                 count=A_WEEK_OF_NOTICES,
                 day=datetime.now(UTC).date() + timedelta(1),
             )
