@@ -6,6 +6,7 @@ from tagtide.tasks.sample import judge_sample
 from tagtide.tasks.score import score
 from tagtide.tasks.select import select
 from tagtide.tasks.track import track
+from tagtide.text.matching import in_languages
 from tagtide.topics import Topic
 from tagtide.windows import Window
 from tagtide.workspace import Workspace
@@ -16,6 +17,9 @@ def play_topic(
 ) -> None:
     """The window's own sample scores its keywords, and never chooses them."""
     selected = select(workspace, run, topic, window)
+    # The true recall needs every post's verdict, and the matches and the sample are among them.
+    languages = run.settings.tracking_for(topic.name).languages
+    topic = topic.knowing(recording.everything(window).filter(in_languages(languages))["text"])
     track(workspace, run, topic, recording, window, selected)
     judge_sample(workspace, run, topic, window)
     score(workspace, run, topic, window, recording)

@@ -20,7 +20,7 @@ yields as (
 
 picks as (
     select
-        keyword, source, id,
+        keyword, source, id, created_at as matched_at,
         row_number() over (
             partition by keyword order by on_topic desc nulls last, created_at desc, id
         ) as place
@@ -33,6 +33,7 @@ texts as (
     from picks
     join posts using (source, id)
     where created_at between $examples_since - interval 1 hour and $until
+        and created_at >= (select min(matched_at) from picks) - interval 1 hour
     group by keyword, text
 ),
 

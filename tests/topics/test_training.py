@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from tagtide.flows import launch
 from tagtide.jobs.topic_details import describe_topic
 from tagtide.jobs.topics import add_topic, change_topic, load_topic
-from tagtide.topics import describing
+from tagtide.topics import Topic, describing
 from tagtide.topics.corpus import EXAMPLE, Corpus
 from tagtide.topics.features import rarity_in, weigh
 from tagtide.topics.languages import language_note
@@ -146,6 +146,22 @@ def test_a_new_event_in_the_stream_is_not_learned_as_ordinary():
     weights = from_examples(Corpus(both.cast(EXAMPLE))).weights
     texts = pl.Series(["twister dunmore tonight", "great soup today"])
     assert (weights.log_odds(texts) >= 0).tolist() == [True, False]
+
+
+def test_known_texts_are_classified_once_and_others_as_usual():
+    asked = []
+
+    def by_length(texts):
+        asked.extend(texts)
+        return texts.str.len_chars().to_numpy() / 10
+
+    plain = Topic("long", 1, "", by_length)
+    topic = plain.knowing(pl.Series(["a", "ccc", "bb", "a"]))
+    assert asked == []
+    scores = [topic.classify(pl.Series(texts)).tolist() for texts in (["bb", "a"], ["ccc", "a"])]
+    assert (scores, sorted(asked)) == ([[0.2, 0.1], [0.3, 0.1]], ["a", "bb", "ccc"])
+    for one in (topic, plain.knowing(pl.Series(dtype=pl.String))):
+        assert one.classify(pl.Series(["dddd", "a"])).tolist() == [0.4, 0.1]
 
 
 def test_a_replays_posts_train_nothing(workspace):

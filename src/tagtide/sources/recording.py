@@ -26,6 +26,7 @@ class Recording:
             raise TagtideError(f"{name} has no post with a time, so there is nothing to replay.")
         self._microseconds = self.posts["created_at"].dt.epoch("us").to_numpy()
         self._indexed: tuple[Window, pl.DataFrame] | None = None
+        self._fingerprints: dict[Window, tuple[int, int]] = {}
 
     @property
     def span(self) -> Window:
@@ -72,8 +73,10 @@ class Recording:
 
     def fingerprint(self, window: Window) -> tuple[int, int]:
         """Changes when the window's posts do, and not when the rest of the file does."""
-        posts = self.everything(window)
-        return posts.height, int(posts.hash_rows().sum())
+        if window not in self._fingerprints:
+            posts = self.everything(window)
+            self._fingerprints[window] = posts.height, int(posts.hash_rows().sum())
+        return self._fingerprints[window]
 
     def _rows_by_word(self, window: Window) -> pl.DataFrame:
         """Kept for one window, since a walk asks many times."""

@@ -1,7 +1,8 @@
 """What a topic is made from, and what the flows see of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -63,3 +64,19 @@ class Topic:
         texts = texts.cast(pl.String).fill_null("")
         starts = range(0, len(texts), _BATCH)
         return np.concatenate([self.classifier(texts.slice(start, _BATCH)) for start in starts])
+
+    def knowing(self, texts: pl.Series) -> "Topic":
+        """The same topic, which classifies these texts once, when it is first asked about any."""
+
+        @cache
+        def known() -> tuple[NDArray[np.uint64], Scores]:
+            hashes, first = np.unique(texts.hash().to_numpy(), return_index=True)
+            return hashes, self.classify(texts.gather(first))
+
+        def look_up(asked: pl.Series) -> Scores:
+            (hashes, scores), sought = known(), asked.hash().to_numpy()
+            places = np.searchsorted(hashes[:-1], sought)
+            is_known = len(hashes) and (hashes[places] == sought).all()
+            return scores[places] if is_known else self.classifier(asked)
+
+        return replace(self, classifier=look_up)
