@@ -17,7 +17,7 @@ from tagtide.windows import Window
 
 MEMORY = 168
 """The most past windows that selection reads."""
-MEMORY_POSTS = 500_000
+MEMORY_POSTS = 250_000
 """It goes no further back once the windows read hold this many sampled and tracked posts."""
 
 _MOST_PROMISING = 60_000
