@@ -143,8 +143,8 @@ def main(*sizes: int) -> None:
         for name in costs[small]
     )
     page.text(f"""
-        Seconds and peak memory of a whole process, run once, with kernels already compiled and a
-        Prefect server running. The posts are generated over {DAYS} days (`benchmarks/synthetic.py`),
+        Seconds and peak memory of a whole process, run once, with a Prefect server running. In a new
+        install, the first column includes compiling the kernels. The posts are generated over {DAYS} days (`benchmarks/synthetic.py`),
         and each row works on the workspace that the rows above it left; the functions have one of
         their own. `events FILE` gets the first {MOST_POSTS_READ:,} posts, which is its limit.
         {" ".join(f"`{name}` {why}." for name, why in ELSEWHERE.items())}
