@@ -61,17 +61,17 @@ def read_posts(
     The frame has the columns of `POST`, then those named in `keep`, found in any letter case.
     Rows that lack what the job `need`s are skipped, and the report says which.
     """
-    return read_whole(Reader(paths, columns=columns, need=need, keep=keep), keep)
+    return read_whole(Reader(paths, columns=columns, need=need, keep=keep))
 
 
-def read_whole(reader: "Reader", keep: Sequence[str] = ()) -> Reading:
+def read_whole(reader: "Reader") -> Reading:
     rows, notices = Batch.joined(list(reader.batches()))
     distinct = each_once(with_distinct_ids(rows, rows.clear())) if has_repeats(rows) else rows
     posts = surviving(distinct, notices)
     reader.report.kept = posts.height
     reader.report.repeated = rows.height - distinct.height
     reader.report.deleted = distinct.height - posts.height
-    kept = (pl.col(KEPT + name).alias(name) for name in dict.fromkeys(keep) if name not in POST)
+    kept = (pl.col(KEPT + name).alias(name) for name in reader.keep if name not in POST)
     return Reading(posts.select(*POST, *kept), reader.report, gaps_from(notices))
 
 
@@ -91,6 +91,7 @@ class Reader:
         self._given = [paths] if isinstance(paths, str | Path) else list(paths)
         self._files = find_files(self._given)
         self._wanted = Wanted(columns or ColumnNames(), tuple(need), keep, self.report.note)
+        self.keep = list(dict.fromkeys(keep))
         self._sources = sources or TableSources()
         self._long_posts = LongPosts()
         self.size = sum(path.stat().st_size for path in self._files)
