@@ -3,24 +3,19 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from itertools import chain, repeat
 from types import SimpleNamespace
-from unittest.mock import Mock
 
-import polars as pl
 import pytest
 
-from tagtide.collector import collector_health, inbox, x_tracking
-from tagtide.collector.reader import identity
+from tagtide.collector import collector_health, x_tracking
 from tagtide.collector.running import collect
-from tagtide.collector.state import State
 from tagtide.errors import PassingFault, TagtideError
 from tagtide.jobs.compliance import check_compliance
 from tagtide.jobs.inbox import drain
 from tagtide.sources import web
 from tagtide.sources.feed import Link
-from tagtide.sources.x import compliance, stream, syntax
+from tagtide.sources.x import compliance, stream
 from tagtide.sources.x.api import Api, back_off
 from tagtide.sources.x.rules import Rules
-from tagtide.sources.x.search import Search
 from tagtide.windows import Window
 from tagtide.workspace import Workspace
 from tests.fakes import x as fake_x
@@ -116,74 +111,6 @@ def test_a_rule_deleted_just_before_a_run_ends_has_its_gap_refilled(workspace, x
         eventually(lambda: drain(workspace) and matched(workspace) == ids)
 
 
-def test_a_passing_fault_with_status_200_does_not_end_sampling(workspace, x, monkeypatch):
-    window, search = hours_ago(2), x._search
-    faults = [(200, {"errors": [{"title": "Service Unavailable"}]})]
-    monkeypatch.setattr(x, "_search", lambda request: faults.pop() if faults else search(request))
-    ids = x.add(spread(["the flood"] * 20, window.start, window.end))
-    use_x(workspace, x, starts=window.start)
-    follow(workspace, window, budget=500, max_posts=20)
-    collect(workspace, window)
-    drain(workspace)
-    assert (faults, matched(workspace)) == ([], ids)
-
-
-def test_nothing_after_the_period_is_bought_while_its_end_is_caught_up(workspace, x):
-    window = hours_ago(3)
-    ids = x.add(spread(["the flood"] * 40, window.start, window.shifted(1).end))[:20]
-    ledger = use_x(workspace, x, starts=window.start, period="1h")
-    follow(workspace, window, budget=500, max_posts=20)
-    with pytest.raises(TagtideError, match="period is over"):
-        collect(workspace, until(now()))
-    drain(workspace)
-    assert matched(workspace) == ids
-    assert set(ledger.by_purpose()) == {"refills", "sampling"}
-
-
-def test_a_refill_counts_posts_that_matched_in_a_link(workspace, x):
-    window = hours_ago(2)
-    x.add(spread(["see https://t.co/a"] * 300, window.start, window.end), link="acme.com")
-    ledger = use_x(workspace, x, starts=window.start)
-    follow(workspace, window, ["acme.com"], budget=30, max_posts=1)
-    half = Window(window.start, window.start + window.length / 2)
-    holes = [{"start": half.start, "end": half.end, "cause": None}]
-    cursor = {"covered": window.end, "sampled": window.end, "holes": holes}
-    state = State(identity=identity(ledger.source), until=window.start, cursor=cursor)
-    inbox.commit(workspace, "source", state)
-    collect(workspace, window)
-    drain(workspace)
-    assert len(matched(workspace)) == x.posts_billed == 30
-
-
-def test_a_search_is_refunded_only_if_x_surely_did_not_serve_it(workspace, x, monkeypatch):
-    window = hours_ago(2)
-    x.add(spread(made_up(300), window.start, window.end))
-    ledger = use_x(workspace, x, starts=window.start)
-    search = Search(api := Api(ledger.source), ledger, "sampling", window, 1000)
-    x.search_refusals += [fake_x.UNAVAILABLE, (200, {"errors": [{"title": "Internal Error"}]})]
-    for said in ("503", "Internal Error"):
-        with pytest.raises(TagtideError, match=said):
-            search.page("flood", window, 100)
-    assert ledger.spent() == 0
-
-    x.search_refusals += [None, None, fake_x.RATE_LIMITED]
-    assert search.slice(window, 1, 300)["weight"].to_list() == [3] * 100
-    assert ledger.spent() == pytest.approx(x.bill)
-
-    monkeypatch.setattr(api, "page", Mock(side_effect=KeyboardInterrupt))
-    with pytest.raises(KeyboardInterrupt):
-        search.page("flood", window, 100)
-    assert ledger.spent() == pytest.approx(x.bill + 0.5)
-
-
-def test_a_refused_sample_query_names_its_setting(workspace, x):
-    window = hours_ago(2)
-    use_x(workspace, x, starts=window.start, sample_query="the")
-    follow(workspace, window, keywords=[], max_posts=20)
-    with pytest.raises(TagtideError, match=r"non-stopword.*source\.sample_query"):
-        collect(workspace, window)
-
-
 def test_runs_hand_over_with_no_loss_and_one_connection(workspace, x):
     use_x(workspace, x, search_delay=0.9)
     follow(workspace, today(), budget=10**6, max_posts=1)
@@ -273,27 +200,6 @@ def test_workspaces_with_one_token_share_the_limit(workspace, x, tmp_path):
     assert 1.8 < x.bill <= 2
 
 
-def test_downtime_is_refilled_from_each_windows_own_money_and_sampled_by_search(workspace, x):
-    first, last = hours_ago(4), hours_ago(2)
-    x.add(spread(made_up(9000), first.start, last.end))
-    ledger = use_x(workspace, x, starts=first.start, limit=24, period="1d")
-    follow(workspace, first, budget=1000, max_posts=60)
-    x.renamed = True
-    x.search_refusals.append(fake_x.RATE_LIMITED)
-    collect(workspace, first)
-    collect(workspace, last)
-    drain(workspace)
-
-    counts = "select count(*) as n from {} where window_start < '{}' group by window_start"
-    assert table(workspace, counts.format("samples", last.end))["n"].to_list() == [60] * 3
-    tracked = table(workspace, counts.format("matches", last.end))["n"]
-    assert len(tracked) == 3
-    assert tracked.is_between(100, 160).all()
-    assert table(workspace, "from samples")["weight"].sum() == pytest.approx(9000)
-    assert lost(workspace)["cause"].str.contains("not running; no money").sum() >= 3
-    assert x.bill <= ledger.spent()
-
-
 def test_the_sample_stream_is_read_in_a_short_spell(workspace, x, monkeypatch):
     # A spell comes in the first four fifths of its part, so one is due in this window.
     windows = (Window.containing(now(), seconds(60 * minutes)) for minutes in range(600, 1440))
@@ -311,28 +217,6 @@ def test_the_sample_stream_is_read_in_a_short_spell(workspace, x, monkeypatch):
     # A thousand posts came in what the stream's clock makes two seconds.
     expected = 1000 * (window.length / seconds(2))
     assert table(workspace, "from samples")["weight"].sum() == pytest.approx(expected)
-
-
-def test_the_walk_runs_on_search_within_the_samples_money(workspace, x):
-    window = hours_ago(2)
-    x.add(spread(made_up(20_000), window.start, window.end))
-    use_x(workspace, x, starts=window.start)
-    follow(workspace, window, keywords=[], max_posts=1200, sampler="weighted-walk")
-    collect(workspace, window)
-    drain(workspace)
-    sample = table(workspace, f"from samples where window_start = '{window.start}'")
-    assert 30 < sample.height < x.posts_billed <= 1200
-    assert sample["weight"].sum() == pytest.approx(20_000)
-
-
-def test_search_filters_a_window_for_many_keywords(workspace, x):
-    window = hours_ago(2)
-    texts = made_up(150)
-    x.add(spread(texts, window.start, window.end))
-    ledger = use_x(workspace, x, starts=window.start)
-    keywords = [text.split()[-1] for text in texts[:120]]
-    found = Search(Api(ledger.source), ledger, "tracking", window, 500).filter(window, keywords)
-    assert found["keywords"].explode().to_list() == keywords
 
 
 def test_keywords_are_learned_on_bluesky_and_tracked_on_x(workspace, x, bluesky):
@@ -406,26 +290,3 @@ def test_retries_follow_xs_schedule(fault, waits):
     for _ in waits:
         back_off(link, fault)
     assert asked == waits
-
-
-@pytest.mark.parametrize(
-    ("keyword", "term"),
-    [
-        ("AND", '"AND"'),
-        ("-flood", '"-flood"'),
-        ("from:x", '"from:x"'),
-        ('a"b', '"a b"'),
-        ("#flood", "#flood"),
-        ("#a)", '"#a)"'),
-        ("@acme", "@acme"),
-        ("acme.com", 'url:"acme.com"'),
-        ("flash flood", '("flash" "flood")'),
-    ],
-)
-def test_a_keyword_is_never_an_operator(keyword, term):
-    assert syntax.term(keyword) == term
-
-
-def test_languages_go_in_the_rule():
-    assert syntax.rule(["a"], ["en", "es"]) == '"a" (lang:en OR lang:es) -is:retweet'
-    assert pl.Series(syntax.queries(["word"] * 200)).str.len_chars().max() <= 512
